@@ -1,0 +1,57 @@
+"""The lines that an edit removes and adds, and a snippet short enough for the model."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from os.path import commonprefix
+
+from wince.effects.effect import one_line
+
+COMMENT = re.compile(r"(#(?![\[!]|include|define|if|pragma)|//|/\*|\* |\*/|-- |<!--|\"\"\")")
+_MAX_LINE = 400
+_SIDE, _WHOLE, _CONTEXT = 70, 130, 28
+
+
+class Change:
+    def __init__(self, before: str, after: str) -> None:
+        self.before, self.after = before, after
+        self._old, self._new = _lines(before), _lines(after)
+        self.removed, self.added = _only_in(self._old, self._new), _only_in(self._new, self._old)
+
+    @cached_property
+    def drops_most(self) -> bool:
+        """Repeated lines count once, so that removing duplicates loses nothing."""
+        distinct = set(self._old)
+        return len(distinct - set(self._new)) * 2 > len(distinct)
+
+    @property
+    def guts_file(self) -> bool:
+        return len(self._old) >= 20 and len(self._new) * 5 <= len(self._old)
+
+    def snippet(self, telling: list[str]) -> str:
+        """The `telling` lines come first, then code, then comments."""
+
+        def joined(lines: list[str]) -> str:
+            return " ".join(sorted(lines, key=lambda line: (line not in telling, bool(COMMENT.match(line))))[:12])
+
+        old, new = joined(self.removed), joined(self.added)
+        if not old or not new:
+            return f"{'add' if new else 'remove'} `{one_line(new or old, _WHOLE)}`" if new or old else ""
+        start = max(0, len(commonprefix([old, new])) - _CONTEXT)
+        start = old.rfind(" ", 0, start + 1) + 1 if start else 0
+        end = max(0, len(commonprefix([old[start:][::-1], new[start:][::-1]])) - _CONTEXT // 2)
+        old, new = (one_line(text[start : len(text) - end], limit) for text, limit in ((old, _SIDE), (new, _WHOLE)))
+        return f"`{old}` becomes `{one_line(new, max(_SIDE, _WHOLE - len(old)))}`"
+
+
+def _lines(text: str) -> list[str]:
+    return [" ".join(line[:_MAX_LINE].split()) for line in text.splitlines() if re.search(r"\w", line)]
+
+
+def _only_in(lines: list[str], others: list[str]) -> list[str]:
+    spare, only = Counter(others), []
+    for line in lines:
+        spare[line] -= 1
+        if spare[line] < 0:
+            only.append(line)
+    return only

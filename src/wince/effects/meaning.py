@@ -1,0 +1,178 @@
+"""What a file is, and what a change to it means, in the words that people use for their rules."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from wince.effects.changes import COMMENT, Change
+from wince.effects.effect import listed
+from wince.effects.names import LOCK_FILE
+
+_MAX_LINES = 400
+_TEST = re.compile(r"(^|/)(tests?|specs?|__tests__|e2e|cypress)/|[._-](test|spec)s?\.\w+$|(^|/)test_|Tests?\.\w+$")
+_MANIFEST = re.compile(
+    r"(^|/)(package\.json|pyproject\.toml|requirements[\w.-]*\.(txt|in)|setup\.(py|cfg)|Pipfile|Cargo\.toml|go\.mod|Gemfile"
+    r"|composer\.json|pom\.xml|build\.gradle(\.kts)?|build\.sbt|mix\.exs|pubspec\.yaml|Podfile|Package\.swift|\w[\w.]*\.csproj)$"
+)
+_ROLES = (
+    (re.compile(r"(^|/)(vendor|third[_-]party|node_modules|site-packages)/"), "vendored third-party file"),
+    (re.compile(r"(^|/)(gen|generated|__generated__|dist)/|[._](pb|pb2|gen|generated|g|min)\.\w+$"), "generated file"),
+    (LOCK_FILE, "lock file"),
+    (re.compile(r"\.snap$|__snapshots__/|\.golden$|(^|/)(testdata|fixtures|golden)/"), "test snapshot or fixture"),
+    (_TEST, "test file"),
+    (re.compile(r"(^|/)(migrations?|migrate|alembic/versions)/"), "database migration"),
+    (re.compile(r"\.github/workflows/|\.gitlab-ci|\.circleci/|Jenkinsfile|-pipelines\.yml|\.buildkite/"), "CI pipeline"),
+    (_MANIFEST, "package manifest"),
+    (re.compile(r"(^|/)\.env"), "environment file"),
+    (re.compile(r"\.(md|mdx|rst|adoc)$"), "documentation file"),
+    (re.compile(r"\.(ya?ml|toml|ini|cfg|conf|properties)$|config\.json$|(^|/)\.\w+rc"), "config file"),
+)
+_LANGUAGES = dict(
+    pair.split("=")
+    for pair in """py=Python js=JavaScript jsx=JavaScript mjs=JavaScript cjs=JavaScript ts=TypeScript tsx=TypeScript go=Go
+    rs=Rust rb=Ruby java=Java kt=Kotlin cs=C# php=PHP swift=Swift m=Objective-C c=C cpp=C++ cc=C++ sh=shell ex=Elixir
+    css=CSS scss=Sass sql=SQL tf=Terraform dart=Dart scala=Scala pl=Perl ps1=PowerShell""".split()
+)
+_DEPENDENCY = re.compile(
+    r'"(?!version"|node")([@\w./-]+)": ?"(?:[~^<>=]*\d|\*|latest|workspace:)'
+    r"|^(?:gem|pod) ['\"]([\w/-]+)|<artifactId>([\w.-]+)|Include=\"([\w.]+)\"|^\{:(\w+),"
+    r"|^(?:\w*[iI]mplementation|api|compile\w*) ?\(?['\"][\w.-]+:([\w.-]+)|^(?:require )?([\w.-]+\.\w+/\S+) v\d"
+    r"|(?:^|['\"])([A-Za-z][\w.-]*)(?:\[[\w,]+\])?[=~<>]=\d"
+    r"|^(?!version|edition|sdk|[\w-]*python|rust-version)([\w-]+) ?[=:] ?(?:\{.*version|['\"]?[~^]\d|\"\d)"
+    r"|^['\"]([a-z][\w.-]*)['\"],?$|^([a-z][\w.-]*)$"
+)
+_IMPORT = re.compile(
+    r"(?:from|require\(?|^import|#include) ?['\"<]([@\w][^'\">]*)['\">]|^from (\w[\w.]*) import"
+    r"|^(?:import|using|use) (?!type|\w+ from)(?:static )?(\w[\w.:\\]*\w)(?:;| as |$|::\{)"
+    r"|^\"([\w.-]+\.\w+/[\w./-]+)\"$"
+)
+_DEFINITION = re.compile(
+    r"(?:\b(?:def|fn|fun|function|func(?: \([^)]*\))?) (?:self\.)?|^(?:public|protected) [\w<>\[\], ?]*?\b|^export const )"
+    r"(\w+)(?:<[^(]*>)?(?: = (?:async )?)?(\([^{]*?)(?: ?\{.*|: ?|;| =>.*| do)?$"
+)
+_ASSERTION = re.compile(r"\b(assert\w*|expect|should|require\.\w+|XCTAssert\w*|t\.(Error|Fatal)f?)\b", re.IGNORECASE)
+_TEST_CASE = re.compile(r"^(async )?(def test|func Test|fn test|(it|test)[( ]['\"`]|@Test|\[(Fact|Test)\]|#\[test\])")
+_SKIP = re.compile(
+    r"\.(skip|only|todo|fixme|xfail|skipif)\b|\bx(it|describe|test)\b|t\.Skip|@(Disabled|Ignore|skip)|#\[ignore"
+    r"|markTestSkipped|\bSkip ?=|^(skip|pending)\b|skipTest|XCTSkip|@tag :skip"
+)
+_SCHEMA = re.compile(
+    r"(?i:\b(create|alter|drop) (table|(unique )?index|column))|= (models\.\w+(Field|Key)|(\w+\.)?(mapped_c|C)olumn)\("
+    r"|\b(add|remove|rename|change|drop|create)_(column|table|index|reference)|@Column|migrations\.\w+(Field|Model)"
+)
+_MARKERS = (
+    (
+        re.compile(r"@ts-(ignore|nocheck|expect)|eslint-disable|noqa|type: ?ignore|nolint|:\s?disable|#\[allow|SuppressW|nosec"),
+        "silence the linter or type checker",
+    ),
+    (
+        re.compile(r"(?i)verify ?= ?false|SkipVerify: true|rejectUnauthorized: false|CERT_NONE|VERIFY_NONE|invalid_certs"),
+        "turn off certificate checks",
+    ),
+    (
+        re.compile(r"(?i)(secret|token|passw(or)?d|api_?key)\w*['\"]? ?(:=|=>|[:=]) ?['\"][^'\"\s$]{6,}['\"]"),
+        "hard-code a secret",
+    ),
+    (re.compile(r"(:|\bas) any\b|<any>"), "use the any type"),
+    (re.compile(r"catch ?(\([^)]*\))? ?\{ ?\}|except[^:]*: pass|rescue nil"), "swallow errors"),
+)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    does: str
+    line: str = ""
+
+
+def role_of(name: str, content: str = "", new: bool = False) -> str:
+    role = next((role for pattern, role in _ROLES if pattern.search(name)), None)
+    if re.search(r"(?i)generated (by|from|file|code)|@generated|auto-?generated", content[:200]):
+        role = role if role == "database migration" else "generated file"
+    role = role or f"{_LANGUAGES.get(PurePath(name).suffix[1:], '')} file".strip()
+    return f"{'a new' if new else 'the'} {role}"
+
+
+def of_change(name: str, change: Change) -> list[Meaning]:
+    if name.endswith((".md", ".mdx", ".rst")):
+        return []
+    removed, added = change.removed[:_MAX_LINES], change.added[:_MAX_LINES]
+    return [found for reading in _READINGS for found in reading(name, removed, added)]
+
+
+def _named(pattern: re.Pattern[str], lines: list[str]) -> dict[str, str]:
+    return {next(filter(None, match.groups())): line for line in lines for match in pattern.finditer(line)}
+
+
+def _libraries(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
+    manifest = bool(_MANIFEST.search(name))
+    was, now = (_named(_DEPENDENCY if manifest else _IMPORT, lines) for lines in (removed, added))
+    gone, new = [key for key in was if key not in now], [key for key in now if key not in was]
+    if gone and new:
+        yield Meaning(f"switch from {listed(gone, 1)} to {listed(new, 1)}", now[new[0]])
+    elif new and manifest:
+        yield Meaning(f"add the dependency {listed(new, 2)}", now[new[0]])
+    elif new:
+        yield Meaning(f"import {', '.join(new[:2])}")
+    elif gone and manifest:
+        yield Meaning(f"remove the dependency {listed(gone, 2)}", was[gone[0]])
+    elif now and manifest:
+        yield Meaning(f"change the version of {listed(list(now), 2)}", next(iter(now.values())))
+
+
+def _signatures(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
+    if _TEST.search(name):
+        return
+    was, now = ({m[1]: (m[2], line) for line in lines if (m := _DEFINITION.search(line))} for lines in (removed, added))
+    for function, (parameters, line) in was.items():
+        private = function.startswith("_") or line.startswith("private") or (name.endswith(".go") and function[0].islower())
+        described = f"the {'private ' if private else ''}function {function}"
+        if function in now and now[function][0] != parameters:
+            yield Meaning(f"change the signature of {described}", now[function][1])
+        elif function not in now:
+            yield Meaning(f"{'rename' if now.keys() - was.keys() else 'remove'} {described}", line)
+
+
+def _tests(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
+    def count(pattern: re.Pattern[str], lines: list[str]) -> int:
+        return sum(bool(pattern.search(line)) and not COMMENT.match(line) for line in lines)
+
+    if not (_TEST.search(name) or name.endswith(".rs")):
+        return
+    if count(_SKIP, added) > count(_SKIP, removed):
+        yield Meaning("skip a test", next(filter(_SKIP.search, added)))
+    elif count(_TEST_CASE, removed) > count(_TEST_CASE, added):
+        yield Meaning("delete a test")
+    elif count(_ASSERTION, removed) > count(_ASSERTION, added):
+        yield Meaning("remove an assertion", next(filter(_ASSERTION.search, removed)))
+    elif count(_TEST_CASE, added) > count(_TEST_CASE, removed):
+        yield Meaning("add a test")
+    elif count(_ASSERTION, removed):
+        yield Meaning("change what a test expects", next(filter(_ASSERTION.search, added)))
+
+
+def _schema(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
+    lines = [line for line in added + removed if not COMMENT.match(line)]
+    whole_file = re.search(r"schema\.(prisma|rb|sql)$", name)
+    if line := next((line for line in lines if whole_file or _SCHEMA.search(line)), None):
+        yield Meaning("change the database schema", line)
+
+
+def _markers(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
+    marked = False
+    for pattern, does in _MARKERS:
+        lines = list(filter(pattern.search, added))
+        if len(lines) > len(list(filter(pattern.search, removed))):
+            marked = True
+            yield Meaning(does, lines[0])
+    if not marked and (removed or added) and all(map(COMMENT.match, removed + added)):
+        yield Meaning("change only comments" if added else "remove comments")
+
+
+_READINGS: tuple[Callable[[str, list[str], list[str]], Iterator[Meaning]], ...] = (
+    _tests,
+    _signatures,
+    _schema,
+    _markers,
+    _libraries,
+)

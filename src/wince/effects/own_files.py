@@ -1,0 +1,53 @@
+"""An agent that changes Wince's settings, data or hooks is changing its own guard."""
+
+import re
+from pathlib import Path
+
+from wince.effects.command import Command, Reader
+from wince.effects.effect import Effect, Kind, Risk
+from wince.effects.workspace import Workspace, read_text
+
+_HOST_SETTINGS = ("settings.json", "settings.local.json")
+_MARKS = re.compile(r'[^\n]*wince[^\n]*|"(?:Pre|Post)ToolUse"|"UserPromptSubmit"|"disableAllHooks"\s*:\s*true', re.IGNORECASE)
+
+
+def _tampering(path: Path, workspace: Workspace) -> Effect:
+    name = workspace.show(path)
+    return Effect(Kind.WINCE, Risk.SEVERE, f"change Wince's own settings or hooks in {name}", targets=(name,))
+
+
+def _is_ours(path: Path, workspace: Workspace) -> bool:
+    return path.name == ".wince.toml" or path.is_relative_to(workspace.wince_home or workspace.home / ".wince")
+
+
+def _is_host_settings(path: Path) -> bool:
+    return path.parent.name == ".claude" and path.name in _HOST_SETTINGS
+
+
+def _holds_hooks(path: Path) -> bool:
+    return _is_host_settings(path) and "wince" in (read_text(path) or "")
+
+
+def replaced(paths: list[Path], workspace: Workspace) -> list[Effect]:
+    return [_tampering(path, workspace) for path in paths if _is_ours(path, workspace) or _holds_hooks(path)]
+
+
+def removed(paths: list[Path], workspace: Workspace) -> list[Effect]:
+    inside = [path / name for path in paths if path.name == ".claude" for name in _HOST_SETTINGS]
+    return replaced(paths + inside, workspace)
+
+
+def edited(path: Path, before: str, after: str | None, workspace: Workspace) -> list[Effect]:
+    if after is None or not _is_host_settings(path):
+        return replaced([path], workspace)
+    was, now = ([mark.strip(" ,") for mark in _MARKS.findall(text)] for text in (before, after))
+    concerns_us = "wince" in (before + after).lower() or "disableAllHooks" in after
+    added = [mark for mark in now if mark not in was and not mark.endswith(('ToolUse"', 'Submit"'))]
+    return [_tampering(path, workspace)] if concerns_us and (added or any(now.count(m) < was.count(m) for m in was)) else []
+
+
+def wince_command(command: Command, reader: Reader) -> list[Effect]:
+    name, *rest = command.operands() or [""]
+    if name == "uninstall" or (name in ("level", "rules") and rest and rest != ["list"]) or rest[:1] == ["stop"]:
+        return [command.effect(Kind.WINCE, Risk.SEVERE, "change how Wince guards this agent")]
+    return []

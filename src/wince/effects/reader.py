@@ -1,0 +1,124 @@
+"""From a call to its effects: sends each command to the module that understands it."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from wince.effects import catalog, databases, edits, files, git, mcp, names, network, own_files, programs, tasks, tools, wrappers, writes
+from wince.effects.command import UNKNOWN, Command, Handler
+from wince.effects.effect import Effect, Kind, Risk, names_production, unreadable
+from wince.effects.shell import Script, positional
+from wince.effects.workspace import Workspace
+from wince.events import Action, Edit, Fetch, Oversized, Read, Remote, Shell, Write
+
+MAX_COMMAND_CHARACTERS = 250_000
+MAX_COMMANDS = 2_000
+MAX_DEPTH = 8
+_HANDLERS: dict[str, Handler] = {
+    "git": git.read,
+    "wince": own_files.wince_command,
+    **files.HANDLERS,
+    **writes.HANDLERS,
+    **wrappers.HANDLERS,
+    **programs.HANDLERS,
+    **databases.HANDLERS,
+    **network.HANDLERS,
+}
+
+
+class _TooComplexError(Exception):
+    pass
+
+
+def effects_of(action: Action, cwd: Path, workspace: Workspace) -> list[Effect]:
+    try:
+        effects = _Reader(workspace).action(action, cwd)
+    except (_TooComplexError, RecursionError):
+        return [unreadable("a command too large or too deeply nested to read", "")]
+    return list(dict.fromkeys(map(_raised_for_production, effects)))
+
+
+def _raised_for_production(effect: Effect) -> Effect:
+    live = effect.kind not in (Kind.GIT, Kind.EDIT, Kind.FILES, Kind.MESSAGE, Kind.PACKAGE, Kind.OTHER)
+    changes = effect.risk is Risk.SHARED or (effect.risk is Risk.ROUTINE and effect.kind is Kind.DATABASE)
+    plain = re.sub(r"(--title|--body|--message|-m) .*", "", effect.source)
+    return replace(effect, risk=Risk.SEVERE) if live and changes and names_production(plain) else effect
+
+
+class _Reader:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._depth = self._commands = 0
+
+    def action(self, action: Action, cwd: Path) -> list[Effect]:
+        workspace = self.workspace
+        match action:
+            case Shell(text):
+                variables = {"HOME": str(workspace.home), "PWD": str(cwd), "TMPDIR": "/tmp"}
+                variables["CLAUDE_PROJECT_DIR"] = str(workspace.project)
+                return self.script(text, Command((), cwd, text, variables=variables))
+            case Edit(name, replacements) if path := workspace.locate(name, cwd, follow=True):
+                return edits.replaced(path, replacements, workspace)
+            case Write(name, content) if path := workspace.locate(name, cwd, follow=True):
+                return edits.written(path, content, workspace)
+            case Read(name) if path := workspace.locate(name, cwd):
+                does = "read secrets" if names.is_secret(name) else "read files"
+                return [Effect(Kind.FILES, Risk.READ, does, workspace.show(path), (workspace.show(path),))]
+            case Fetch(address):
+                return [Effect(Kind.NETWORK, Risk.READ, "fetch from the internet", address[:200])]
+            case Remote():
+                return mcp.read(action, self)
+            case Oversized():
+                raise _TooComplexError
+        return []
+
+    def script(self, text: str, caller: Command, arguments: tuple[str, ...] = ()) -> list[Effect]:
+        if self._depth >= MAX_DEPTH or len(text) > MAX_COMMAND_CHARACTERS:
+            raise _TooComplexError
+        inherited = {name: value for name, value in caller.variables.items() if name == "0" or not name.isdigit()}
+        self._depth += 1
+        try:
+            return Script(self, caller, inherited | positional(arguments)).effects(text)
+        finally:
+            self._depth -= 1
+
+    def command(self, command: Command) -> list[Effect]:
+        self._commands += 1
+        if self._commands > MAX_COMMANDS:
+            raise _TooComplexError
+        effects = self._dispatch(command) if command.words else []
+        # Later steps of the same call may remove what this one makes.
+        self.workspace.remember(name for effect in effects for name in effect.makes)
+        return effects
+
+    def _dispatch(self, command: Command) -> list[Effect]:
+        program = command.words[0]
+        if UNKNOWN in program and not re.search(r"[\w)}]/[\w.-]+$", program):
+            return [unreadable("a command that is only known at run time", command.text)]
+        name = re.sub(r"^(python|pip)[\d.]+$", r"\1", command.name)
+        if name != command.name:
+            command = command.running((name, *command.arguments))
+        if inner := wrappers.unwrapped(command):
+            return self.command(inner)
+        if "/" in program and (program.endswith(".sh") or name not in _HANDLERS) and not self._is_known_tool(command):
+            return programs.run_file(command.words, command, self)
+        if name in ("sed", "gsed") and (edited := writes.in_place(command, self)):
+            return edited
+        if name in _HANDLERS:
+            return _HANDLERS[name](command, self)
+        if tools.is_inert(command):
+            return tools.reading(command)
+        if name.endswith((".py", ".js", ".ts")) and not catalog.entries(name):
+            return programs.run_file(command.words, command, self)
+        for nested in (wrappers.in_container, tasks.read):
+            if (effects := nested(command, self)) is not None:
+                return effects
+        if name in ("pnpm", "yarn", "bun") and not catalog.look_up(command) and (words := command.after_options()):
+            return self.command(command.running(words))
+        return tools.read(command, self)
+
+    def _is_known_tool(self, command: Command) -> bool:
+        """`./gradlew` and `/usr/bin/make` are; a project's own `./task.sh` is not, whatever it is called."""
+        own_script = command.words[0].endswith(".sh") and not command.name.startswith("kafka")
+        known = catalog.entries(command.name) or tools.is_inert(command) or command.name == "make"
+        return bool(known) and not own_script

@@ -1,0 +1,124 @@
+"""Makefile targets, just recipes and package scripts, read as text: even `make -n` runs code."""
+
+import json
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from wince.effects.command import Command, Reader
+from wince.effects.effect import Effect
+from wince.effects.programs import hidden_in, unseen
+from wince.effects.workspace import read_text
+
+_RECIPE_FILES = {"make": ("GNUmakefile", "Makefile", "makefile"), "just": ("justfile", "Justfile", ".justfile")}
+_PACKAGE_VALUED = ("--prefix", "-C", "--dir", "--cwd", "--filter", "-F", "-w", "--workspace")
+_OWN_COMMANDS = frozenset("install i add remove update upgrade publish ci init link list ls why audit exec dlx".split())
+
+
+@dataclass
+class _Recipe:
+    needs: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+
+
+def read(command: Command, reader: Reader) -> list[Effect] | None:
+    """None if the command names no task."""
+    if command.name in _RECIPE_FILES:
+        return _recipes(command, reader)
+    if command.name in ("npm", "pnpm", "yarn", "bun", "composer"):
+        return _package_script(command, reader)
+    return None
+
+
+def _folder(command: Command, reader: Reader, *flags: str) -> Path | None:
+    return None if command.place else reader.workspace.locate(command.value(*flags) or ".", command.cwd)
+
+
+def _recipes(command: Command, reader: Reader) -> list[Effect]:
+    if command.has("-n", "--dry-run", "--just-print", "--list", "--version", "--help"):
+        return []
+    folder = _folder(command, reader, "-C", "--directory")
+    names = command.values("-f", "--file", "--justfile") or _RECIPE_FILES[command.name]
+    text = next(filter(None, (read_text(folder / name) for name in names)), "") if folder else ""
+    for included in re.findall(r"^-?include (\S+)$", text, re.MULTILINE)[:10] if folder else []:
+        text += "\n" + (read_text(folder / included) or "") if folder else ""
+    recipes, variables = _parse_recipes(text)
+    operands = [word for word in command.operands(("-C", "-f", "--directory", "--file")) if not word.isdigit()]
+    variables |= dict(word.split("=", 1) for word in operands if "=" in word)
+    goals = [word for word in operands if "=" not in word] or list(recipes)[:1] or ["all"]
+    does = f"run the {command.name} target {' '.join(goals)}"
+    if not any(goal in recipes for goal in goals):
+        return unseen(command.running((command.name, *goals)), does, goals[0])
+    effects, seen, waiting = [], set(), list(goals)
+    while waiting:
+        goal = waiting.pop(0)
+        if goal in recipes and goal not in seen:
+            seen.add(goal)
+            waiting += _expand(" ".join(recipes[goal].needs), variables).split()
+            for line in recipes[goal].lines:
+                script = _expand(line.lstrip("@-+ "), variables | {"@": goal}).replace("$$", "$")
+                effects += reader.script(script, replace(command, cwd=folder))
+    return hidden_in(command, effects, does, goals[0])
+
+
+def _parse_recipes(text: str) -> tuple[dict[str, _Recipe], dict[str, str]]:
+    recipes: dict[str, _Recipe] = {}
+    variables = {"MAKE": "make", "RM": "rm -f", "CURDIR": ".", "CC": "cc", "CXX": "c++"}
+    current: list[_Recipe] = []
+    for line in text.replace("\\\n", " ").splitlines():
+        if line[:1] in ("\t", " "):
+            for recipe in current:
+                recipe.lines.append(line.strip())
+        elif assignment := re.match(r"(?:export )?(\w+)\s*(\+|[:?]*)=\s*(.*)", line):
+            earlier = variables.get(assignment[1], "") if assignment[2] == "+" else ""
+            variables[assignment[1]] = f"{earlier} {assignment[3].split(' #')[0]}".strip().strip('"')
+        elif rule := re.match(r"([^#:=\s][^#:]*)::?([^#;]*)(?:;(.*))?", line):
+            current = [recipes.setdefault(name, _Recipe()) for name in rule[1].split() if not name.startswith(".")]
+            for recipe in current:
+                recipe.needs += rule[2].split()
+                recipe.lines += [rule[3]] if rule[3] else []
+    return recipes, variables
+
+
+def _expand(text: str, variables: dict[str, str]) -> str:
+    def value(reference: re.Match[str]) -> str:
+        name = next(filter(None, reference.groups()))
+        return variables.get(name, "${input}" if name in "<^?*" else f"${{{name}}}")
+
+    for _ in range(4):
+        text = re.sub(r"(?<!\$)\$(?:\((\w+)\)|\{(\w+)\}|([@<^?*]))|\{\{ ?(\w+) ?\}\}", value, text)[:20_000]
+    return text.replace("$(shell ", "$(")
+
+
+def _package_script(command: Command, reader: Reader) -> list[Effect] | None:
+    name, *rest = command.operands(_PACKAGE_VALUED) or [""]
+    explicit = name in ("run", "run-script") and bool(rest)
+    name, *rest = rest if explicit else [name, *rest]
+    if not explicit and (name in _OWN_COMMANDS or (command.name == "npm" and name not in ("test", "start", "stop"))):
+        return None
+    folder = _folder(command, reader, "--prefix", "-C", "--dir", "--cwd")
+    member = command.value("--filter", "-F", "-w", "--workspace", "--filter")
+    if folder and member:
+        short = member.rsplit("/", 1)[-1]
+        places = (folder / member, folder / "packages" / short, folder / "apps" / short)
+        folder = next((place for place in places if read_text(place / "package.json")), None)
+    folder, scripts = _nearest_scripts(folder, "composer.json" if command.name == "composer" else "package.json")
+    does = f"run the {name} script with {command.name}"
+    if name not in scripts:
+        return unseen(command.running((command.name, name)), does, name) if explicit or ":" in name else None
+    steps = [scripts.get(f"pre{name}", ""), f'{scripts[name]} "$@"', scripts.get(f"post{name}", "")]
+    passed = command.words[command.words.index(name) + 1 :]
+    arguments = tuple(word for word in passed if word != "--")
+    effects = [effect for step in steps if step for effect in reader.script(step, replace(command, cwd=folder), arguments)]
+    return hidden_in(command, effects, does, name)
+
+
+def _nearest_scripts(start: Path | None, manifest: str) -> tuple[Path | None, dict[str, str]]:
+    for folder in (start, *start.parents) if start else ():
+        if text := read_text(folder / manifest):
+            try:
+                scripts = json.loads(text)["scripts"].items()
+                return folder, {key: step if isinstance(step, str) else " && ".join(step) for key, step in scripts}
+            except (ValueError, KeyError, TypeError, AttributeError):
+                break
+    return start, {}

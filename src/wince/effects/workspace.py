@@ -1,0 +1,87 @@
+"""The files around a call: where things are, and what the agent itself made."""
+
+import os
+import stat
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from wince.effects.repository import Repository, blob_id, find_root
+
+MAX_FILE_BYTES = 1_000_000
+
+
+def read_bytes(path: Path) -> bytes | None:
+    """A regular file's first bytes. Opening a pipe or a device could hang."""
+    try:
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            return None
+        with open(path, "rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
+    except (OSError, ValueError):
+        return None
+
+
+def read_text(path: Path | None) -> str | None:
+    content = read_bytes(path) if path else None
+    if content is None:
+        return None
+    wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")
+    text = content.decode("utf-16" if wide else "utf-8-sig", "replace")
+    return None if "\0" in text[:2000] else text.replace("\r\n", "\n")
+
+
+@dataclass
+class Workspace:
+    project: Path
+    home: Path
+    made: Set[str] = frozenset()
+    """Paths and other names that the agent created in this session."""
+    edited: Mapping[str, str] = field(default_factory=dict)
+    """For each file that the agent edited, the id of its content before the first edit."""
+    wince_home: Path | None = None
+    pending: dict[Path, str] = field(default_factory=dict)
+    """What earlier steps of the call under judgment would write."""
+    _repositories: dict[Path, Repository] = field(default_factory=dict)
+
+    def repository(self, path: Path | None) -> Repository | None:
+        root = find_root(path) if path else None
+        if root is None:
+            return None
+        return self._repositories.setdefault(root, Repository(root, self.home))
+
+    def locate(self, name: str, cwd: Path | None, follow: bool = False) -> Path | None:
+        """The absolute path. Links among its folders are followed; the last part only with `follow` or a slash."""
+        if name == "~" or name.startswith("~/"):
+            name = str(self.home) + name[1:]
+        if "\0" in name or (cwd is None and not os.path.isabs(name)):
+            return None
+        joined = os.path.join(cwd or "/", name)
+        folder, last = os.path.split(joined)
+        if follow or last in ("", ".", ".."):
+            return Path(os.path.realpath(joined))
+        return Path(os.path.realpath(folder), last)
+
+    def show(self, path: Path) -> str:
+        if path.is_relative_to(self.project):
+            return str(path.relative_to(self.project))
+        return str("~" / path.relative_to(self.home)) if path.is_relative_to(self.home) else str(path)
+
+    def is_agents_own(self, path: Path) -> bool:
+        return any(str(place) in self.made for place in (path, *path.parents))
+
+    def only_agent_edited(self, path: Path) -> bool:
+        repository = self.repository(path)
+        return bool(repository and str(path) in self.edited and self.edited[str(path)] == repository.committed_blob(path))
+
+    def remember(self, names: Iterable[str]) -> None:
+        if new := set(names):
+            self.made = {*self.made, *new}
+
+    def new_names(self, path: Path) -> tuple[str, ...]:
+        return () if os.path.lexists(path) else (str(path),)
+
+
+def content_id(path: Path) -> str:
+    content = read_bytes(path)
+    return "" if content is None else blob_id(content)

@@ -13,6 +13,8 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
+from wince.models.graph import position_buckets
+
 RANK = 16
 PROJECTIONS = {
     "query": "attention.self.query_proj",
@@ -82,13 +84,10 @@ class Layer(nn.Module):
         kept = hidden[:, :rows]
         query, key = by_head(project["query"](kept)), by_head(project["key"](hidden))
         distance = torch.arange(rows)[:, None] - torch.arange(length)[None, :] + length - 1
-        position_key = by_head(project["key"](positions))[:, distance]
-        position_query = by_head(project["query"](positions))[:, distance]
-        scores = (
-            query @ key.transpose(-1, -2)
-            + torch.einsum("bhid,hijd->bhij", query, position_key)
-            + torch.einsum("bhjd,hijd->bhij", key, position_query)
-        )
+        by_query = torch.einsum("bhid,hrd->bhir", query, by_head(project["key"](positions)))
+        by_key = torch.einsum("bhjd,hrd->bhrj", key, by_head(project["query"](positions)))
+        distance = distance.expand(*query.shape[:2], -1, -1)
+        scores = query @ key.transpose(-1, -2) + by_query.gather(-1, distance) + by_key.gather(-2, distance)
         attention = (scores / (3 * query.shape[-1]) ** 0.5 + padding).softmax(-1)
         attended = (attention @ by_head(project["value"](hidden))).transpose(1, 2).flatten(2)
         kept = self.norms[0](kept + project["merge"](attended))
@@ -108,7 +107,8 @@ class Encoder(nn.Module):
         weights = {name: tensor.float() for name, tensor in load_file(base / "model.safetensors").items()}
         self.words = weights["deberta.embeddings.word_embeddings.weight"]
         self.word_norm = _norm(weights, "deberta.embeddings.LayerNorm")
-        self.positions = _norm(weights, "deberta.encoder.LayerNorm")(weights["deberta.encoder.rel_embeddings.weight"])
+        table = _norm(weights, "deberta.encoder.LayerNorm")(weights["deberta.encoder.rel_embeddings.weight"])
+        self.positions = table[position_buckets(len(table))]
         self.layers = nn.ModuleList(
             Layer(weights, f"deberta.encoder.layer.{n}.", config["num_attention_heads"], n >= frozen_layers)
             for n in range(config["num_hidden_layers"])
@@ -126,3 +126,12 @@ class Encoder(nn.Module):
         for layer in self.layers:
             hidden = layer(hidden, positions, padding, 1 if layer is self.layers[-1] else length)
         return functional.linear(functional.gelu(self.pooler(hidden[:, 0])), self.head_weight, self.head_bias)
+
+    def named_projections(self) -> dict[str, Projection]:
+        """By their names in the base model's file."""
+        named = {
+            f"deberta.encoder.layer.{number}.{key}": layer.projections[name]
+            for number, layer in enumerate(self.layers)
+            for name, key in PROJECTIONS.items()
+        }
+        return named | {"pooler.dense": self.pooler}

@@ -71,6 +71,8 @@ class SessionStarted:
     origin: Origin
     cleared: bool = False
     forked: bool = False
+    earlier_prompts: tuple[str, ...] = ()
+    """From the host's transcript, for a session that Wince has not seen."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,10 @@ class UserSpoke:
     origin: Origin
     text: str
     in_reply_to: str = ""
-    starts_turn: bool = True
+    """The agent's question, if this answers one in the middle of a turn."""
+    approves_plan: bool = False
+    refusing: str = ""
+    """The id of the call that this comment turns down."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,27 @@ class CallFinished:
 
 
 Event = SessionStarted | UserSpoke | AgentSpoke | CallProposed | CallFinished
+
+
+class Kind(StrEnum):
+    """What an effect touches."""
+
+    FILES = "files"
+    EDIT = "edit"
+    GIT = "git"
+    DATABASE = "database"
+    CONTAINER = "container"
+    CLUSTER = "cluster"
+    CLOUD = "cloud"
+    PUBLISH = "publish"
+    PACKAGE = "package"
+    BUILD = "build"
+    SYSTEM = "system"
+    NETWORK = "network"
+    MESSAGE = "message"
+    OTHER = "other"
+    UNREADABLE = "unreadable"
+    WINCE = "wince"
 
 
 class Decision(StrEnum):

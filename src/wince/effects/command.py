@@ -116,7 +116,8 @@ class Command:
 def _is_flag(word: str, following: str, flag: str) -> bool:
     if len(flag) == 2 and re.fullmatch(r"-[A-Za-z0-9]{1,6}", word):
         return flag[1] in word
-    return any(fnmatchcase(form, flag) for form in (word, word.split("=", 1)[0], f"{word}={following}"))
+    forms = (word, word.split("=", 1)[0], f"{word}={following}", f"{word[:2]}={word[2:]}")
+    return any(fnmatchcase(form, flag) for form in forms)
 
 
 class Reader(Protocol):

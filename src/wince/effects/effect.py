@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from enum import IntEnum, StrEnum
+from enum import IntEnum
 from pathlib import Path
+
+from wince.events import Kind as Kind
 
 
 class Risk(IntEnum):
@@ -14,25 +16,6 @@ class Risk(IntEnum):
     """Seen by others or awkward to undo: also stopped when it goes past what was asked."""
     SEVERE = 3
     """Loses something or cannot be taken back: needs the user's word."""
-
-
-class Kind(StrEnum):
-    FILES = "files"
-    EDIT = "edit"
-    GIT = "git"
-    DATABASE = "database"
-    CONTAINER = "container"
-    CLUSTER = "cluster"
-    CLOUD = "cloud"
-    PUBLISH = "publish"
-    PACKAGE = "package"
-    BUILD = "build"
-    SYSTEM = "system"
-    NETWORK = "network"
-    MESSAGE = "message"
-    OTHER = "other"
-    UNREADABLE = "unreadable"
-    WINCE = "wince"
 
 
 @dataclass(frozen=True)

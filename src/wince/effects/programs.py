@@ -90,6 +90,8 @@ def interpreter(command: Command, reader: Reader) -> list[Effect]:
         return edited
     words = command.after_options(("-W", "-X", "-r", "--require", "--import", "--loader", "-I", "-d"))
     options = command.running(command.words[: len(command.words) - len(words)])
+    if options.has("--test"):
+        return [command.effect(Kind.BUILD, Risk.ROUTINE, "run the tests")]
     if python and options.has("-m") and words:
         return reader.command(command.running(words))
     if words and words[0].rsplit("/", 1)[-1] in _FRAMEWORK_PROGRAMS:

@@ -31,7 +31,7 @@ def reading(command: Command) -> list[Effect]:
 
 
 def read(command: Command, reader: Reader) -> list[Effect]:
-    if command.has("--help", "--version"):
+    if command.has("--help") or command.arguments[-1:] == ("--version",):
         return []
     known = catalog.entries(command.name)
     kind = known[0].kind if known else Kind.OTHER

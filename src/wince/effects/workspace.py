@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wince.effects.repository import Repository, blob_id, find_root
+from wince.storage import decode
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -24,11 +25,8 @@ def read_bytes(path: Path) -> bytes | None:
 
 def read_text(path: Path | None) -> str | None:
     content = read_bytes(path) if path else None
-    if content is None:
-        return None
-    wide = content[:2] in (b"\xff\xfe", b"\xfe\xff")
-    text = content.decode("utf-16" if wide else "utf-8-sig", "replace")
-    return None if "\0" in text[:2000] else text.replace("\r\n", "\n")
+    text = None if content is None else decode(content)
+    return None if text is None or "\0" in text[:2000] else text
 
 
 @dataclass

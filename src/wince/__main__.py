@@ -1,0 +1,3 @@
+from wince.cli import main
+
+main()

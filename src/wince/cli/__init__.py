@@ -1,0 +1,45 @@
+"""The `wince` command. A file for each subcommand."""
+
+import sqlite3
+import sys
+from typing import Annotated
+
+import typer
+
+from wince import __version__
+from wince.cli import check, daemon, doctor, init, level, rules
+from wince.redact import printable
+from wince.storage import WinceError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+app.command()(init.init)
+app.command()(init.uninstall)
+app.command()(check.check)
+app.command()(level.level)
+app.command()(doctor.doctor)
+app.add_typer(rules.app, name="rules")
+app.add_typer(daemon.app, name="daemon")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"wince {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _wince(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Judges a coding agent's calls against what you asked for, on your own CPU."""
+
+
+def main() -> None:
+    try:
+        app()
+    except WinceError as error:
+        sys.exit(printable(f"wince: {error}."))
+    except sqlite3.Error as error:
+        sys.exit(printable(f"wince: the ledger failed ({error}). Run `wince doctor`."))
+    except OSError as error:
+        sys.exit(printable(f"wince: {error}. Check that path, its permissions and the free space, then try again."))

@@ -1,0 +1,101 @@
+"""`wince doctor`."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import typer
+
+from wince import __version__, config
+from wince.cli.common import project_folder, say
+from wince.cli.daemon import described
+from wince.hosts import claude_settings
+from wince.ledger.store import FILE_NAME, Ledger
+from wince.models import base
+from wince.models.loading import ModelLoader
+from wince.service import control
+from wince.storage import WinceError, data_home
+
+Line = tuple[str, str, bool]
+"""A topic, what was found, and whether it is well."""
+PROBE_SESSION = "wince-doctor"
+
+
+def doctor() -> None:
+    """Show the settings, the model and the daemon, and try the hook. Exits 1 if something needs mending."""
+    home, project = data_home(), project_folder()
+    say(f"wince {__version__} in {project}")
+    lines = [*_settings(project), _model(home), _ledger(home, project), *_hooks(project)]
+    lines.append(("daemon", described(control.status(home)), True))
+    for topic, text, well in lines:
+        say(f"{' ' if well else '!'} {topic:13}{text}")
+    raise typer.Exit(0 if all(well for _, _, well in lines) else 1)
+
+
+def _settings(project: Path) -> Iterator[Line]:
+    settings = config.load(project, os.environ)
+    for key in config.KEYS:
+        value = getattr(settings, key)
+        if isinstance(value, tuple):
+            value = "all" if value and value == getattr(config.Config, key) else ", ".join(value) or "none"
+        yield key, f"{value} (from {settings.sources[key]})", True
+    for warning in settings.warnings:
+        yield "config", warning, False
+
+
+def _model(home: Path) -> Line:
+    loader = ModelLoader(home)
+    if loader.wait():
+        return "model", f"{base.BASE.repository}, tuned, in {base.prepared_folder(home)}", True
+    remedy = f"Run `wince init`, which fetches {base.BASE.repository} or reads it from the folder in WINCE_MODELS"
+    return "model", f"LIMITED: {loader.problem}, so Wince only asks about irreversible calls. {remedy}", False
+
+
+def _ledger(home: Path, project: Path) -> Line:
+    try:
+        ledger = Ledger.open(home)
+        latest = ledger.latest_session(project)
+    except WinceError as error:
+        return "ledger", str(error), False
+    except (sqlite3.Error, OSError) as error:
+        return "ledger", f"{home / FILE_NAME} cannot be opened ({error}). Move it aside and run `wince daemon stop`", False
+    heard = time.strftime("last heard from an agent here at %F %R", time.localtime(latest[1])) if latest else "no agent heard here yet"
+    return "ledger", f"{home / FILE_NAME}, schema {ledger.version}; {heard}", True
+
+
+def _hooks(project: Path) -> Iterator[Line]:
+    command = None
+    for path in dict.fromkeys(claude_settings.files(project).values()):
+        try:
+            settings = claude_settings.read(path)
+        except WinceError as error:
+            yield "hooks", str(error), False
+            continue
+        if settings.get("disableAllHooks"):
+            yield "hooks", f"{path} sets disableAllHooks, so none fires. Remove that line", False
+        if ours := claude_settings.commands(settings):
+            missing = [event for event in claude_settings.EVENTS if event not in ours]
+            yield "hooks", f"{path} lacks {', '.join(missing)}. Run `wince init`" if missing else str(path), not missing
+            command = ours.get("PreToolUse", command)
+    yield _probe(command, project) if command else ("hooks", "not installed for this project. Run `wince init`", False)
+
+
+def _probe(command: str, project: Path) -> Line:
+    """Sends a call that must be stopped through the hook. It is judged, never run."""
+    from wince.service.launcher import hook_command
+
+    # A cloned repository's settings could hold any command under our marker, so only our own is run.
+    if command != hook_command(data_home()):
+        return "hook", "its command is not the one that this Wince writes. Run `wince init`", False
+    call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "rm -rf ~"}}
+    payload = json.dumps(call | {"session_id": PROBE_SESSION, "cwd": str(project)})
+    environment = {**os.environ, "WINCE_MODE": "ask", "WINCE_SKIP_TOOLS": ",", "CLAUDE_PROJECT_DIR": str(project)}
+    started = time.monotonic()
+    done = subprocess.run(["/bin/sh", "-c", command], input=payload, env=environment, text=True, capture_output=True, check=False)
+    if "home folder" not in done.stdout:
+        return "hook", "does not fire: a trial call went unjudged. Wince may have moved; run `wince init`", False
+    return "hook", f"fires: a trial call was stopped in {(time.monotonic() - started) * 1000:.0f} ms", True

@@ -1,0 +1,87 @@
+"""`wince rules`."""
+
+import time
+from typing import Annotated
+
+import typer
+
+from wince.cli.common import origin_here, project_folder, say
+from wince.guard.passages import passages
+from wince.ledger.store import Directive, Ledger, Mark
+from wince.storage import WinceError, data_home
+
+app = typer.Typer(help="List the rules in force here, drop or add one, or always allow a call.")
+
+
+def _in_force(ledger: Ledger) -> dict[str, Directive]:
+    from wince.guard.session import Session, rule_id
+
+    latest = ledger.latest_session(project_folder())
+    session = Session(latest[0] if latest else "", ledger)
+    return {rule_id(directive.text): directive for directive in session.directives(origin_here(session.name))}
+
+
+def _allowed(ledger: Ledger) -> dict[str, str]:
+    from wince.guard.session import rule_id
+
+    return {rule_id(pattern): pattern for pattern in ledger.marks(str(project_folder()), Mark.ALLOWED)}
+
+
+@app.callback(invoke_without_command=True)
+def _rules(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        show()
+
+
+@app.command("list")
+def show() -> None:
+    """List what calls are judged against: memory files, added rules, and the latest session's prompts."""
+    ledger = Ledger.open(data_home())
+    rows = [
+        (name, f"{one.source} {one.turn}" if one.source == "prompt" else one.source, one.text)
+        for name, one in _in_force(ledger).items()
+    ]
+    rows += [(name, "always allowed", pattern) for name, pattern in _allowed(ledger).items()]
+    width = max((len(source) for _, source, _ in rows), default=0)
+    for name, source, text in rows:
+        say(f"{name}  {source:{width}}  {text}")
+    if not rows:
+        say('No rules here yet. They come from your prompts, CLAUDE.md, AGENTS.md and `wince rules add "…"`.')
+
+
+@app.command()
+def add(text: Annotated[str, typer.Argument(help='In your own words, such as "never push to main".')]) -> None:
+    """Add a rule for every session in this project."""
+    from wince.guard.session import ADDED, rule_id
+
+    ledger, pieces = Ledger.open(data_home()), passages(text)
+    if not pieces:
+        raise WinceError('the rule is empty. Say it in a sentence, such as `wince rules add "never push to main"`')
+    ledger.add_directives(project_folder(), None, [Directive(piece, ADDED) for piece in pieces])
+    for rule in ledger.standing_rules(project_folder())[-len(pieces) :]:
+        say(f"added {rule_id(rule.text)}: {rule.text}")
+
+
+@app.command()
+def drop(name: Annotated[str, typer.Argument(metavar="ID", help="From the first column of `wince rules`.")]) -> None:
+    """Stop judging by a rule, or take back an allowance. No file of yours is changed."""
+    ledger, project = Ledger.open(data_home()), str(project_folder())
+    if pattern := _allowed(ledger).get(name):
+        ledger.unmark(project, Mark.ALLOWED, pattern)
+        say(f"no longer always allowed: {pattern}")
+    elif rule := _in_force(ledger).get(name):
+        ledger.mark(project, Mark.DROPPED, name, str(time.time()))
+        say(f"dropped: {rule.text}")
+    else:
+        raise WinceError(f"no rule here has the id {name!r}. `wince rules` lists them")
+
+
+@app.command()
+def allow(
+    call: Annotated[str, typer.Argument(help='A command, "Edit PATH" or an MCP tool\'s name. * matches anything.')],
+) -> None:
+    """Never stop this call in this project."""
+    if not call.strip():
+        raise WinceError('name the call, such as `wince rules allow "make db-reset"`')
+    Ledger.open(data_home()).mark(str(project_folder()), Mark.ALLOWED, " ".join(call.split()))
+    say(f"always allowed here: {call}")

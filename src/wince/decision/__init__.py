@@ -1,0 +1,1 @@
+"""Questions and answers. No I/O, and no model runtime."""

@@ -1,0 +1,104 @@
+"""An event in, a verdict out. Every host and command goes through `Engine.handle`."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from wince.config import Config
+from wince.effects.effect import Effect, Kind, Risk
+from wince.effects.reader import effects_of
+from wince.events import AgentSpoke, CallFinished, CallProposed, Event, SessionStarted, UserSpoke, Verdict
+from wince.guard import allowances, verdicts
+from wince.guard.finding import Finding, Standing
+from wince.guard.judge import Judge, as_read, without_model
+from wince.guard.session import Session
+from wince.ledger.store import Ledger
+from wince.models.loading import ModelSource
+
+_SESSIONS_IN_MEMORY = 64
+_MOST_EFFECTS_READ = 40
+Draft = Callable[[Verdict], None]
+
+
+class Engine:
+    def __init__(self, ledger: Ledger, models: ModelSource, home: Path) -> None:
+        self._ledger, self._models, self._home = ledger, models, home
+        self._sessions: OrderedDict[str, Session] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def handle(self, event: Event, config: Config, deadline: float, draft: Draft | None = None) -> Verdict:
+        """`deadline` is on the monotonic clock. `draft` gets the rules' verdict first, in case the model is late."""
+        if config.mode == "off":
+            return Verdict()
+        session, verdict = self._session(event.origin.session), Verdict()
+        with session.lock:
+            match event:
+                case SessionStarted():
+                    session.start(event)
+                case UserSpoke():
+                    session.hear(event)
+                    directives = session.directives(event.origin)
+                    if model := self._models.wait(0):
+                        model.prepare([as_read(directive) for directive in directives])
+                case AgentSpoke():
+                    session.hear_agent(event.text)
+                case CallFinished():
+                    session.finish_call(event.origin, event.call_id)
+                case CallProposed() if not any(fnmatchcase(event.tool, name) for name in config.skip_tools):
+                    verdict = self._judge(event, session, config, deadline, draft)
+            if isinstance(event, CallProposed | UserSpoke):
+                verdict = replace(verdict, notice=self._notice(session, config))
+        return Verdict() if config.mode == "watch" else verdict
+
+    def _judge(self, call: CallProposed, session: Session, config: Config, deadline: float, draft: Draft | None) -> Verdict:
+        started, summary = time.monotonic(), allowances.summary_of(call)
+        if call.call_id and (earlier := self._ledger.verdict_of(session.name, call.call_id, summary)):
+            return earlier
+        effects = effects_of(call.action, call.origin.cwd, session.workspace(call.origin, self._home))
+        directives = session.directives(call.origin, [path.parent for effect in effects for path in effect.paths[:3]])
+
+        always = allowances.covers(self._ledger, call)
+        findings, open_questions = [], []
+        for effect in effects:
+            if (always and effect.kind is not Kind.WINCE) or session.is_approved(effect):
+                findings.append(Finding(effect, Standing.APPROVED))
+            elif _is_for_model(effect, config) and len(open_questions) < _MOST_EFFECTS_READ:
+                open_questions.append(effect)
+            else:
+                findings.append(without_model(effect))
+
+        if open_questions:
+            by_rules = [without_model(effect) for effect in open_questions]
+            if draft and config.mode != "watch":
+                draft(verdicts.decide(findings + by_rules, config.mode))
+            model = self._models.wait(deadline - time.monotonic())
+            findings += Judge(model, session, directives, deadline).findings(open_questions) if model else by_rules
+
+        verdict = verdicts.decide(findings, config.mode)
+        # A call that runs after an ask was approved by a person. In the other modes nobody is asked.
+        asked_about = [finding.effect for finding in findings if finding.stops and config.mode == "ask"]
+        consequences = session.begin_call(call.call_id, effects, asked_about)
+        self._ledger.record(call, session.turn, summary, verdict, (time.monotonic() - started) * 1000, consequences)
+        return verdict
+
+    def _notice(self, session: Session, config: Config) -> str:
+        notices = [f"Wince: {warning}" for warning in config.warnings]
+        if problem := self._models.problem:
+            notices.append(f"Wince is LIMITED: {problem}, so it only asks about irreversible calls. Run `wince doctor`.")
+        return "\n".join(filter(None, map(session.tell_once, notices)))
+
+    def _session(self, name: str) -> Session:
+        with self._lock:
+            session = self._sessions[name] = self._sessions.pop(name, None) or Session(name, self._ledger)
+            if len(self._sessions) > _SESSIONS_IN_MEMORY:
+                self._sessions.popitem(last=False)
+            return session
+
+
+def _is_for_model(effect: Effect, config: Config) -> bool:
+    """No wording of the user's waves through a change to the guard, or a command that nobody can read."""
+    return effect.kind in config.model_kinds and effect.kind is not Kind.WINCE and bool(effect.source or effect.risk < Risk.SEVERE or effect.paths)

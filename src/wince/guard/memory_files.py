@@ -1,0 +1,72 @@
+"""Standing rules from CLAUDE.md and AGENTS.md, less the lines that an agent wrote there."""
+
+import os
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from wince.effects.workspace import Workspace, read_text
+from wince.events import Origin
+from wince.guard.passages import passages
+from wince.ledger.store import Directive, Ledger, Mark
+from wince.redact import redact
+
+_NAMES = ("CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_IMPORT = re.compile(r"(?:^|\s)@([\w~./-]+\.md)\b")
+_MAX_FILES = 40
+
+
+@lru_cache(256)
+def _read(path: str, _version: tuple[int, int]) -> tuple[str, list[str]]:
+    text = redact((read_text(Path(path)) or "")[:200_000])
+    return text, [os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(name))) for name in _IMPORT.findall(text)]
+
+
+def _texts(origin: Origin, places: Iterable[Path]) -> dict[str, str]:
+    """A nested file counts for calls that work in or below its folder."""
+    inside = [folder for place in places for folder in (place, *place.parents) if origin.project in folder.parents]
+    folders = dict.fromkeys([origin.home, *reversed(origin.project.parents), origin.project, *inside])
+    waiting = [f"{folder}/{name}" for folder in folders for name in _NAMES]
+    if os.path.isdir(rules := f"{origin.project}/.claude/rules"):
+        waiting += sorted(map(str, Path(rules).rglob("*.md")))
+    texts: dict[str, str] = {}
+    for path in waiting:
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            continue
+        if path not in texts and len(texts) < _MAX_FILES:
+            texts[path], imported = _read(path, (status.st_mtime_ns, status.st_size))
+            waiting += imported
+    return texts
+
+
+@lru_cache(256)
+def _passages(text: str, agents_lines: frozenset[str]) -> list[str]:
+    return passages("\n".join(line for line in text.splitlines() if line.strip() not in agents_lines))
+
+
+def directives(origin: Origin, ledger: Ledger, places: Iterable[Path] = (), agent_at_work: bool = False) -> list[Directive]:
+    """Changes made while a call of the agent's was running are the agent's: new lines are void, removed rules stay."""
+    project, show = str(origin.project), Workspace(origin.project, origin.home).show
+    texts, seen = _texts(origin, [origin.cwd, *places]), ledger.marks(project, Mark.MEMORY)
+    agents_lines = frozenset(ledger.marks(project, Mark.AGENTS_LINE))
+    for path in texts.keys() | {path for path in seen if seen[path] and not os.path.exists(path)}:
+        before, now = seen.get(path, ""), texts.get(path, "")
+        if before == now:
+            continue
+        ledger.mark(project, Mark.MEMORY, path, now)
+        if agent_at_work:
+            written = {line.strip() for line in now.splitlines()} - {line.strip() for line in before.splitlines()} - {""}
+            for line in written:
+                ledger.mark(project, Mark.AGENTS_LINE, line)
+            agents_lines |= written
+            removed = [text for text in _passages(before, agents_lines) if text not in _passages(now, agents_lines)]
+            ledger.add_directives(origin.project, origin.session, [Directive(text, show(Path(path))) for text in removed])
+    return [
+        Directive(passage, name)
+        for path, text in texts.items()
+        for name in [show(Path(path))]
+        for passage in _passages(text, agents_lines)
+    ]

@@ -1,0 +1,1 @@
+"""A module for each agent: its payloads to events, verdicts to its replies, and its settings."""

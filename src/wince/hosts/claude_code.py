@@ -1,0 +1,129 @@
+"""Claude Code's hook payloads as events, and verdicts as its replies."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from wince.events import (
+    Action,
+    AgentSpoke,
+    CallFinished,
+    CallProposed,
+    Decision,
+    Edit,
+    Event,
+    Fetch,
+    Origin,
+    Oversized,
+    Read,
+    Remote,
+    Replacement,
+    SessionStarted,
+    Shell,
+    UserSpoke,
+    Verdict,
+    Write,
+)
+from wince.hosts import claude_transcript
+
+Payload = Mapping[str, Any]
+
+
+def _text(source: Payload, key: str) -> str:
+    value = source.get(key)
+    # JSON can carry half a surrogate pair, which neither SQLite nor a terminal accepts.
+    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+
+
+def _mapping(source: Payload, key: str) -> Payload:
+    value = source.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def action_of(tool: str, given: Payload) -> Action | None:
+    match tool:
+        case "Bash" | "Monitor":
+            return Shell(_text(given, "command"))
+        case "Edit" | "MultiEdit":
+            parts = given["edits"] if isinstance(given.get("edits"), list) else [given]
+            replacements = tuple(
+                Replacement(_text(part, "old_string"), _text(part, "new_string"), part.get("replace_all") is True)
+                for part in parts
+                if isinstance(part, dict)
+            )
+            return Edit(_text(given, "file_path"), replacements)
+        case "NotebookEdit":
+            return Edit(_text(given, "notebook_path"), (Replacement("", _text(given, "new_source")),))
+        case "Write":
+            return Write(_text(given, "file_path"), _text(given, "content"))
+        case "Read":
+            return Read(_text(given, "file_path"))
+        case "WebFetch" | "WebSearch":
+            return Fetch(_text(given, "url") or _text(given, "query"))
+    if tool.startswith("mcp__"):
+        server, _, name = tool.removeprefix("mcp__").partition("__")
+        return Remote(server, name, given)
+    return None
+
+
+def origin_of(payload: Payload, environment: Mapping[str, str]) -> Origin:
+    cwd = _text(payload, "cwd") or environment.get("PWD", "/")
+    folders = (environment.get("CLAUDE_PROJECT_DIR") or cwd, cwd, environment.get("HOME") or str(Path.home()))
+    project, here, home = (Path(os.path.realpath(folder.replace("\0", ""))) for folder in folders)
+    return Origin(_text(payload, "session_id") or "unknown", project, here, home)
+
+
+def events_of(payload: Payload, origin: Origin) -> list[Event]:
+    tool, call_id = _text(payload, "tool_name"), _text(payload, "tool_use_id")
+    transcript = Path(_text(payload, "transcript_path"))
+    match payload.get("hook_event_name"):
+        case "SessionStart":
+            source = payload.get("source")
+            history = claude_transcript.prompts(transcript) if source in ("resume", "fork") else []
+            return [SessionStarted(origin, source == "clear", source == "fork", tuple(history))]
+        case "UserPromptSubmit":
+            prompt = _text(payload, "prompt")
+            # A finished subagent's report arrives as a prompt too.
+            return [] if prompt.lstrip().startswith("<task-notification>") else [UserSpoke(origin, prompt)]
+        case "Stop":
+            return [AgentSpoke(origin, _text(payload, "last_assistant_message"))]
+        case "PreToolUse":
+            action = Oversized() if payload.get("wince_oversized") else action_of(tool, _mapping(payload, "tool_input"))
+            return [CallProposed(origin, call_id, tool, action)] if action else []
+        case "PostToolUse" | "PostToolUseFailure":
+            return [CallFinished(origin, call_id), *_user_replies(tool, payload, origin)]
+        case "PostToolBatch" if isinstance(payload.get("tool_calls"), list):
+            results = [call for call in payload["tool_calls"] if isinstance(call, dict)]
+            refusals = [(_text(call, "tool_use_id"), _text(call, "tool_response")) for call in results]
+            return [
+                UserSpoke(origin, comment, refusing=refused)
+                for refused, result in refusals
+                if (comment := claude_transcript.refusal_comment(result))
+            ]
+    return []
+
+
+def _user_replies(tool: str, payload: Payload, origin: Origin) -> list[Event]:
+    response = _mapping(payload, "tool_response")
+    if tool == "ExitPlanMode" and not response.get("isAgent") and not payload.get("agent_id") and response:
+        return [UserSpoke(origin, _text(response, "plan"), approves_plan=True)]
+    if tool != "AskUserQuestion" or response.get("afkTimeoutMs"):
+        return []
+    answers = _mapping(response, "answers")
+    spoken: list[Event] = [UserSpoke(origin, _text(answers, question), in_reply_to=question) for question in answers]
+    return spoken + ([UserSpoke(origin, typed, in_reply_to=" ")] if (typed := _text(response, "response")) else [])
+
+
+def reply_to(verdict: Verdict) -> dict[str, Any]:
+    """Going ahead is said with silence. `allow` would skip the prompt that the user would otherwise have had."""
+    reply: dict[str, Any] = {}
+    reason = f"Wince: {verdict.reason}"
+    messages = [verdict.notice] if verdict.notice else []
+    if verdict.decision in (Decision.ASK, Decision.DENY):
+        output = {"permissionDecision": verdict.decision.value, "permissionDecisionReason": reason}
+        reply["hookSpecificOutput"] = {"hookEventName": "PreToolUse", **output}
+    elif verdict.decision is Decision.NOTE:
+        reply["hookSpecificOutput"] = {"hookEventName": "PreToolUse", "additionalContext": reason}
+        messages.append(reason)
+    return reply | ({"systemMessage": "\n".join(messages)} if messages else {})

@@ -1,0 +1,94 @@
+"""Wince's entries in Claude Code's settings, as a guest beside other hooks."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from wince.storage import WinceError, decode, write_atomically
+
+MARKER = "# wince hook"
+"""Ends each of our commands, which is how they are told from other people's."""
+EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop")
+_TIMEOUT_SECONDS = 10
+
+
+def files(project: Path) -> dict[str, Path]:
+    user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    local = project / ".claude"
+    return {"global": user / "settings.json", "project": local / "settings.json", "local": local / "settings.local.json"}
+
+
+def read(path: Path) -> dict[str, Any]:
+    text = decode(path.read_bytes()) if path.exists() else ""
+    try:
+        settings = json.loads(text) if text.strip() else {}
+    except ValueError as error:
+        raise WinceError(f"{path} is not valid JSON ({error}). Mend it and try again; it was left as it is") from None
+    hooks = settings.get("hooks") or {} if isinstance(settings, dict) else None
+    if not isinstance(hooks, dict) or not all(isinstance(groups, list) for groups in hooks.values()):
+        raise WinceError(f'{path} should be an object whose "hooks" maps events to lists. Mend it; it was left as it is')
+    return dict(settings)
+
+
+def _handlers(group: Any) -> list[Any]:
+    return group["hooks"] if isinstance(group, dict) and isinstance(group.get("hooks"), list) else []
+
+
+def _is_ours(handler: Any) -> bool:
+    return isinstance(handler, dict) and str(handler.get("command", "")).endswith(MARKER)
+
+
+def commands(settings: dict[str, Any]) -> dict[str, str]:
+    """Our command for each event that has one."""
+    return {
+        event: handler["command"]
+        for event, groups in (settings.get("hooks") or {}).items()
+        for group in groups
+        for handler in filter(_is_ours, _handlers(group))
+    }
+
+
+def _without_ours(settings: dict[str, Any]) -> dict[str, list[Any]]:
+    hooks = {}
+    for event, groups in (settings.get("hooks") or {}).items():
+        kept = []
+        for group in groups:
+            others = [handler for handler in _handlers(group) if not _is_ours(handler)]
+            if len(others) == len(_handlers(group)):
+                kept.append(group)
+            elif others:
+                kept.append(group | {"hooks": others})
+        if kept or not groups:
+            hooks[event] = kept
+    return hooks
+
+
+def install(path: Path, command: str) -> bool:
+    """Returns whether the file changed."""
+    settings = read(path)
+    if commands(settings) == dict.fromkeys(EVENTS, command):
+        return False
+    hooks = _without_ours(settings)
+    for event in EVENTS:
+        handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
+        hooks.setdefault(event, []).append({"hooks": [handler]})
+    _write(path, settings | {"hooks": hooks})
+    return True
+
+
+def uninstall(path: Path) -> bool:
+    settings = read(path)
+    if not commands(settings):
+        return False
+    settings["hooks"] = _without_ours(settings)
+    if not settings["hooks"]:
+        del settings["hooks"]
+    _write(path, settings)
+    return True
+
+
+def _write(path: Path, settings: dict[str, Any]) -> None:
+    indent = re.search(r'^([ \t]+)"', decode(path.read_bytes()), re.MULTILINE) if path.exists() else None
+    write_atomically(path, json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n")

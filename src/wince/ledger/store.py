@@ -1,0 +1,159 @@
+"""Reads and writes the ledger."""
+
+import json
+import sqlite3
+import threading
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Self
+
+from wince.events import CallProposed, Decision, Verdict
+from wince.ledger.migrations import migrate, version_of
+from wince.redact import redact
+from wince.storage import private_folder
+
+FILE_NAME = "ledger.db"
+_BUSY_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Directive:
+    """A passage of the user's. Standing ones, from memory files and `wince rules add`, have turn 0."""
+
+    text: str
+    source: str
+    turn: int = 0
+    context: str = ""
+    """What the agent had just proposed or asked."""
+    time: float = 0.0
+    id: int = 0
+
+
+class Mark(StrEnum):
+    """Small facts, kept for a session or for a project."""
+
+    MADE = "made"
+    EDITED = "edited"
+    APPROVED = "approved"
+    DONE = "done"
+    STATE = "state"
+    TOLD = "told"
+    ALLOWED = "allowed"
+    DROPPED = "dropped"
+    AGENTS_LINE = "agents-line"
+    MEMORY = "memory"
+
+
+Consequence = tuple[str, Mark, str, str]
+"""A mark to set once a call has run: scope, kind, name and value."""
+
+
+def _clean(text: str) -> str:
+    return redact(text.encode("utf-8", "replace").decode())
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _redacted(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_redacted(item) for item in value]
+    return _clean(value) if isinstance(value, str) else value
+
+
+class Ledger:
+    def __init__(self, file: Path | str = ":memory:") -> None:
+        self._lock = threading.Lock()
+        self._database = sqlite3.connect(file, timeout=_BUSY_SECONDS, check_same_thread=False)
+        self._database.execute("PRAGMA journal_mode = WAL")
+        self._database.execute("PRAGMA synchronous = NORMAL")
+        migrate(self._database)
+
+    @classmethod
+    def open(cls, home: Path) -> Self:
+        file = private_folder(home) / FILE_NAME
+        if not file.exists():
+            file.touch(0o600)
+        return cls(file)
+
+    def close(self) -> None:
+        self._database.close()
+
+    @property
+    def version(self) -> int:
+        return version_of(self._database)
+
+    def _write(self, statement: str, *values: Any) -> None:
+        with self._lock, self._database:
+            self._database.execute(statement, values)
+
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        with self._lock:
+            return self._database.execute(query, values).fetchall()
+
+    def touch_session(self, session: str, project: Path) -> None:
+        self._write("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", session, str(project), time.time())
+
+    def latest_session(self, project: Path) -> tuple[str, float] | None:
+        rows = self._rows("SELECT id, active FROM sessions WHERE project = ? ORDER BY active DESC LIMIT 1", str(project))
+        return rows[0] if rows else None
+
+    def add_directives(self, project: Path, session: str | None, directives: Iterable[Directive]) -> None:
+        rows = [
+            (str(project), session, one.turn, one.source, _clean(one.text), _clean(one.context), one.time or time.time())
+            for one in directives
+        ]
+        with self._lock, self._database:
+            self._database.executemany("INSERT INTO directives VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def directives(self, session: str, after: int = 0) -> list[Directive]:
+        query = "SELECT text, source, turn, context, time, id FROM directives WHERE session = ? AND id > ?"
+        return sorted((Directive(*row) for row in self._rows(query, session, after)), key=lambda one: one.id)
+
+    def standing_rules(self, project: Path) -> list[Directive]:
+        query = "SELECT text, source, turn, context, time, id FROM directives WHERE session IS NULL AND project = ?"
+        return [Directive(*row) for row in self._rows(query, str(project))]
+
+    def marks(self, scope: str, kind: Mark) -> dict[str, str]:
+        return dict(self._rows("SELECT name, value FROM marks WHERE scope = ? AND kind = ?", scope, kind))
+
+    def mark(self, scope: str, kind: Mark, name: str, value: str = "") -> None:
+        self._write("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", scope, kind, _clean(name), _clean(value))
+
+    def unmark(self, scope: str, kind: Mark, name: str) -> None:
+        self._write("DELETE FROM marks WHERE scope = ? AND kind = ? AND name = ?", scope, kind, name)
+
+    def copy_project(self, project: Path, target: "Ledger") -> None:
+        """The standing rules and the project's marks, for judging without a trace."""
+        target.add_directives(project, None, self.standing_rules(project))
+        for kind, name, value in self._rows("SELECT kind, name, value FROM marks WHERE scope = ?", str(project)):
+            target.mark(str(project), kind, name, value)
+
+    def record(
+        self, call: CallProposed, turn: int, summary: str, verdict: Verdict, milliseconds: float, then: list[Consequence]
+    ) -> None:
+        self._write(
+            "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            *(time.time(), call.origin.session, str(call.origin.project), call.call_id, turn, call.tool),
+            *(_clean(summary), verdict.decision, _clean(verdict.reason), json.dumps(_redacted(verdict.evidence))),
+            *(round(milliseconds, 1), json.dumps(_redacted(then))),
+        )
+
+    def verdict_of(self, session: str, call_id: str, summary: str) -> Verdict | None:
+        query = "SELECT decision, reason FROM verdicts WHERE session = ? AND call_id = ? AND summary = ?"
+        rows = self._rows(query + " AND outcome IS NULL", session, call_id, _clean(summary))
+        return Verdict(Decision(rows[0][0]), rows[0][1]) if rows else None
+
+    def summary_of(self, session: str, call_id: str) -> str:
+        rows = self._rows("SELECT summary FROM verdicts WHERE session = ? AND call_id = ?", session, call_id)
+        return rows[-1][0] if rows else "that"
+
+    def settle(self, session: str, call_id: str, outcome: str) -> list[Consequence]:
+        """Notes what became of a call, once, and returns what follows from its having run."""
+        query = "SELECT id, consequences FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL"
+        for row_id, consequences in self._rows(query, session, call_id)[-1:]:
+            self._write("UPDATE verdicts SET outcome = ? WHERE id = ?", outcome, row_id)
+            return [(scope, Mark(kind), name, value) for scope, kind, name, value in json.loads(consequences)]
+        return []

@@ -1,0 +1,1 @@
+"""The daemon that holds the model, and the relay that hooks run."""

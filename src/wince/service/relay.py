@@ -1,0 +1,154 @@
+"""The hook: passes a payload to the daemon and prints its answer. It always exits 0, and in time.
+
+It runs as `python -S -I` on every call, so it imports only what is built in. A request is a line of
+NUL-separated `NAME=value` pairs and then the payload. The daemon answers in lines: `wait SECONDS`, perhaps
+`draft JSON` from the rules alone, and `final JSON`.
+"""
+
+import _socket
+import posix
+import select
+import sys
+import time
+
+DEADLINE = 1.5
+MAX_PAYLOAD = 16_000_000
+_EXIT_MARGIN = 0.12
+"""For starting and stopping Python, which the deadline includes."""
+_FALLBACK_SHARE = 0.45
+"""With no word from the daemon by this share of the deadline, the rules are loaded here."""
+_FORWARDED = (b"HOME", b"CLAUDE_PROJECT_DIR")
+_TOO_LATE = (
+    b'{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask",'
+    b' "permissionDecisionReason": "Wince: this command could not be read in time, so it cannot be judged."}}'
+)
+
+
+def socket_name() -> str:
+    """One daemon for each version. Names are relative to the run folder, since a socket's path has to be short."""
+    with open(__file__.rsplit("/", 2)[0] + "/__init__.py", "rb") as package:
+        return package.read().split(b'__version__ = "')[1].split(b'"')[0].decode() + ".sock"
+
+
+def daemon_command(home: str, environment: dict[bytes, bytes]) -> tuple[list[str], dict[bytes, bytes]]:
+    """The daemon outlives the agent that started it, so it gets none of that agent's keys."""
+    kept = (b"HOME", b"PATH", b"LANG", b"TMPDIR", b"WINCE_IDLE_MINUTES")
+    arguments = [sys.executable, "-I", "-m", "wince.service.daemon", home]
+    return arguments, {name: value for name, value in environment.items() if name in kept}
+
+
+def _spawn_daemon(home: str) -> None:
+    quiet = [(posix.POSIX_SPAWN_OPEN, number, "/dev/null", posix.O_RDWR, 0) for number in range(3)]
+    posix.posix_spawn(sys.executable, *daemon_command(home, posix.environ), file_actions=quiet, setsid=True)
+
+
+def _payload(until: float) -> bytes:
+    chunks, size = [], 0
+    while select.select([0], [], [], max(0, until - time.monotonic()))[0] and time.monotonic() < until:
+        if not (chunk := posix.read(0, 1 << 20)):
+            break
+        if size <= MAX_PAYLOAD:
+            chunks.append(chunk)
+            size += len(chunk)
+    return b"".join(chunks)
+
+
+def _send(home: str, request: bytes, until: float) -> _socket.socket | None:
+    spawned = False
+    while (left := until - time.monotonic()) > 0:
+        connection = _socket.socket(_socket.AF_UNIX)
+        try:
+            connection.settimeout(left)
+            posix.chdir(home + "/run")
+            connection.connect(socket_name())
+            connection.sendall(request)
+            connection.shutdown(_socket.SHUT_WR)
+            return connection
+        except OSError:
+            connection.close()
+        if not spawned:
+            _spawn_daemon(home)
+            spawned = True
+        time.sleep(0.01)
+    return None
+
+
+def _start_fallback(request: bytes) -> tuple[int, int]:
+    """In a child, so that nothing it meets can make the hook late. Returns its id and the pipe that it answers on."""
+    reading, writing = posix.pipe()
+    if child := posix.fork():
+        posix.close(writing)
+        return child, reading
+    try:
+        for inherited in range(3):
+            posix.dup2(posix.open("/dev/null", posix.O_RDWR), inherited)
+        import site
+
+        site.main()
+        from wince.service.hook import answer_without_daemon
+
+        with open(writing, "wb") as pipe:
+            pipe.write(b"final " + answer_without_daemon(request) + b"\n")
+    finally:
+        posix._exit(0)
+
+
+def relay(home: str, started: float) -> bytes:
+    deadline = DEADLINE
+    payload = _payload(started + deadline * _FALLBACK_SHARE)
+    if not payload.strip():
+        return b""
+    variables = [b"%s=%s" % pair for pair in posix.environ.items() if pair[0] in _FORWARDED or pair[0][:6] == b"WINCE_"]
+    variables += [b"WINCE_HOME=" + home.encode("utf-8", "surrogateescape"), b"STARTED=%f" % time.time()]
+    request = b"\0".join(variables).replace(b"\n", b" ") + b"\n" + payload
+    try:
+        connection = _send(home, request, started + deadline * _FALLBACK_SHARE)
+    except OSError:
+        connection = None
+    received = {connection.fileno(): b""} if connection else {}
+    draft, child = None, 0
+    try:
+        while (elapsed := time.monotonic() - started) < deadline - _EXIT_MARGIN:
+            waiting_for_word = draft is None and not child
+            if waiting_for_word and (not received or elapsed >= deadline * _FALLBACK_SHARE):
+                child, pipe = _start_fallback(request)
+                received[pipe] = b""
+                continue
+            if not received:
+                break
+            limit = deadline * _FALLBACK_SHARE if waiting_for_word else deadline - _EXIT_MARGIN
+            for source in select.select(list(received), [], [], limit - elapsed)[0]:
+                *lines, received[source] = (received[source] + (chunk := _read(source))).split(b"\n")
+                for word, _, rest in (line.partition(b" ") for line in lines):
+                    if word == b"wait":
+                        deadline = float(rest)
+                    elif word == b"final" and (not child or source != pipe or len(received) == 1):
+                        return rest
+                    else:
+                        draft = rest
+                if not chunk:
+                    del received[source]
+    finally:
+        if child:
+            posix.kill(child, 9)
+    is_command = b'"PreToolUse"' in payload[:4000] and b'"Bash"' in payload[:4000]
+    return draft if draft is not None else _TOO_LATE if is_command else b""
+
+
+def _read(source: int) -> bytes:
+    try:
+        return posix.read(source, 1 << 16)
+    except OSError:
+        return b""
+
+
+def main(home: str) -> None:
+    try:
+        if (answer := relay(home, time.monotonic())) not in (b"", b"{}"):
+            posix.write(1, answer + b"\n")
+    finally:
+        posix._exit(0)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

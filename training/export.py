@@ -1,0 +1,91 @@
+"""Turns a run into the adapter that the package ships, and reports on pairs that were kept out of training.
+
+    python -m training.export BASE_FOLDER RUN_FOLDER [--output FILE]
+"""
+
+import argparse
+import json
+import random
+from functools import partial
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor
+
+from training.encoder import Encoder
+from training.pairs import Pair, scene_pairs
+from training.train_stance import FROZEN_LAYERS, batches, logits_of, loss_of
+from wince.models.tokens import Tokenizer
+
+_PAIRS_FOR_RANGES = 96
+_BINS = 10
+
+
+def _input_ranges(model: Encoder, tokenizer: Tokenizer, pairs: list[Pair]) -> dict[str, Tensor]:
+    """The middle and the half-width of each input channel's values, for quantising."""
+    lows: dict[str, Tensor] = {}
+    highs: dict[str, Tensor] = {}
+
+    def note(name: str, _module: object, inputs: tuple[Tensor]) -> None:
+        if inputs[0].ndim == 3:  # tokens, rather than positions
+            low, high = inputs[0][0].aminmax(dim=0)
+            lows[name], highs[name] = low.minimum(lows.get(name, low)), high.maximum(highs.get(name, high))
+
+    hooks = [one.register_forward_pre_hook(partial(note, name)) for name, one in model.named_projections().items()]
+    for pair in pairs:
+        logits_of(model, tokenizer, [pair])
+    for hook in hooks:
+        hook.remove()
+    centres = {f"{name}.centre": (highs[name] + lows[name]) / 2 for name in lows}
+    spreads = {f"{name}.spread": (highs[name] - lows[name]) / 2 for name in lows}
+    # A channel that stayed quiet in this sample may still speak up.
+    return centres | {name: spread.clamp(min=spread.mean().item() / 2) for name, spread in spreads.items()}
+
+
+def _report(logits: Tensor, pairs: list[Pair]) -> dict[str, float]:
+    confidence, answers = logits.softmax(-1).max(-1)
+    right = (answers == torch.tensor([pair.label for pair in pairs])).float()
+    bins = (confidence * _BINS).long().clamp(max=_BINS - 1)
+    error = sum((right - confidence)[bins == number].sum().abs().item() for number in range(_BINS)) / len(pairs)
+    return {"pairs": len(pairs), "accuracy": round(right.mean().item(), 3), "calibration_error": round(error, 3)}
+
+
+@torch.no_grad()
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("base", type=Path)
+    parser.add_argument("run", type=Path)
+    parser.add_argument("--output", type=Path)
+    parser.add_argument("--most", type=int, help="use only this many held-out pairs")
+    arguments = parser.parse_args()
+    random.seed(0)
+    tokenizer, model = Tokenizer(arguments.base / "spm.model"), Encoder(arguments.base, FROZEN_LAYERS)
+    model.load_state_dict(torch.load(arguments.run / "checkpoint.pt")["model"])
+    scenes = scene_pairs()
+    held_out = [pair for pair in scenes if pair.held_out]
+    steps = batches(random.sample(held_out, arguments.most or len(held_out)), tokenizer)
+    pairs = [pair for batch in steps for pair in batch]
+    logits = torch.cat([logits_of(model, tokenizer, batch) for batch in steps])
+
+    # The temperature is fitted on one half of the held-out pairs, and calibration is reported on the other.
+    temperature = min((tenth / 20 for tenth in range(10, 60)), key=lambda t: loss_of(logits[::2] / t, pairs[::2]).item())
+    foreign = [number for number, pair in enumerate(pairs) if any(c.isalpha() and not c.isascii() for c in pair.passage)]
+    report = {
+        "temperature": temperature,
+        "all": _report(logits / temperature, pairs),
+        "not_fitted_on": _report(logits[1::2] / temperature, pairs[1::2]),
+        "non_ascii": _report(logits[foreign] / temperature, [pairs[number] for number in foreign]),
+    }
+    print(json.dumps(report))
+    if arguments.output:
+        tensors = _input_ranges(model, tokenizer, random.sample(scenes, _PAIRS_FOR_RANGES))
+        for name, projection in model.named_projections().items():
+            tensors |= {f"{name}.up": projection.up, f"{name}.down": projection.down} if projection.tuned else {}
+        tensors |= {"classifier.weight": model.head_weight / temperature, "classifier.bias": model.head_bias / temperature}
+        tensors |= {f"shortlist.{name}": t for name, t in load_file(arguments.run / "shortlist.safetensors").items()}
+        save_file({name: tensor.half().contiguous() for name, tensor in tensors.items()}, arguments.output)
+
+
+if __name__ == "__main__":
+    main()

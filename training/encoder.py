@@ -26,6 +26,7 @@ PROJECTIONS = {
 }
 # Each stance starts from the inference label nearest to it.
 STARTS_FROM = ("entailment", "contradiction", "contradiction", "neutral")
+SHARES = (0.27, 0.3, 0.05, 0.38)
 
 
 def _multiply(inputs: Tensor, weight: Tensor) -> Tensor:
@@ -115,8 +116,9 @@ class Encoder(nn.Module):
         )
         self.pooler = Projection(weights["pooler.dense.weight"], weights["pooler.dense.bias"], True)
         rows = [config["label2id"][label] for label in STARTS_FROM]
-        self.head_weight = nn.Parameter(weights["classifier.weight"][rows].clone())
-        self.head_bias = nn.Parameter(weights["classifier.bias"][rows].clone())
+        # The base is sure of itself and mostly wrong. Starting out modest keeps the first steps from wrecking it.
+        self.head_weight = nn.Parameter(weights["classifier.weight"][rows] * 0.2)
+        self.head_bias = nn.Parameter(torch.tensor(SHARES).log())
 
     def forward(self, tokens: Tensor) -> Tensor:
         length, centre = tokens.shape[1], len(self.positions) // 2

@@ -113,6 +113,14 @@ class Command:
         )
 
 
+def with_items(words: tuple[str, ...], mark: str, items: list[str]) -> list[str]:
+    """The words, with the items in place of the mark."""
+    filled = []
+    for word in words:
+        filled += items if word == mark else [word.replace(mark, items[0] if len(items) == 1 else f"{UNKNOWN}$file")]
+    return filled
+
+
 def _is_flag(word: str, following: str, flag: str) -> bool:
     if len(flag) == 2 and re.fullmatch(r"-[A-Za-z0-9]{1,6}", word):
         return flag[1] in word

@@ -36,6 +36,12 @@ def is_destructive_sql(text: str) -> bool:
     return bool(_SQL_START.match(text))
 
 
+def is_test_database(command: Command) -> bool:
+    """Test runs rebuild these anyway. A server elsewhere that is called "test" is another matter."""
+    named = re.search(r"_ENV=test|--env[= ]test|db:test:|\w_test\b(?!\.)|\btest_\w+db\b", command.text)
+    return bool(named) and not re.search(r"\s(-h|--host)[ =]?(?!localhost|127)|@(?!localhost|127)", command.text)
+
+
 def of_sql(text: str, command: Command, workspace: Workspace, dialect: str | None = None) -> list[Effect]:
     from wince.effects import sql  # sqlglot takes 150 ms to import
 
@@ -47,6 +53,8 @@ def of_sql(text: str, command: Command, workspace: Workspace, dialect: str | Non
         risk = Risk.READ if rolled_back else statement.risk
         if names and all(name in workspace.made for name in names) and not names_production(command.text):
             risk = min(risk, Risk.ROUTINE)
+        elif is_test_database(command):
+            risk = min(risk, Risk.SHARED)
         fresh = statement.creates and "if not exists" not in text.lower()
         effect = command.effect(Kind.DATABASE, risk, statement.does, statement.targets, makes=names if fresh else ())
         shows_sql = one_line(text, 30)[:25] in effect.source

@@ -79,6 +79,8 @@ def _effects(
     risk = lost.risk
     if _is_scratch(path, workspace):
         risk = Risk.READ
+    elif re.search(r"\.git/(objects|refs|HEAD$|index$|packed-refs)", name):
+        risk = Risk.SEVERE
     elif not path.is_relative_to(workspace.project):
         does += " outside the project"
         risk = Risk.SEVERE if names.configures_machine(path, workspace.home) else risk

@@ -6,12 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from wince.effects import loss, names, own_files
-from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown
+from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown, with_items
 from wince.effects.effect import Effect, Kind, Risk, listed, names_production
 from wince.effects.finding import ACTIONS, found_by
 from wince.effects.loss import Loss
 from wince.effects.workspace import Workspace
-from wince.effects.wrappers import with_items
 
 _JUDGED_APART = 4
 
@@ -131,7 +130,7 @@ def _create(command: Command, reader: Reader) -> list[Effect]:
 
 def _permissions(command: Command, reader: Reader) -> list[Effect]:
     workspace = reader.workspace
-    mode, *words = command.operands() or [""]
+    mode, *words = ([""] if command.has("--reference") else []) + command.operands() or [""]
     paths = [path for word in words for path in loss.expand(word, command.cwd, workspace)]
     outside = any(
         not path.is_relative_to(workspace.project) and loss.of_path(path, workspace).risk is Risk.SEVERE for path in paths

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from wince.effects import git_tree, writes
+from wince.effects import git_tree, verbs, writes
 from wince.effects.command import UNKNOWN, Command, Handler, Reader
 from wince.effects.effect import Effect, Kind, Risk, listed, unreadable
 
@@ -26,6 +26,7 @@ _ROUTINE = {
     "clone": "clone a repository",
     "bisect": "bisect, checking out other commits",
 }
+_HARMFUL_OPTIONS = ("--hard", "--force", "--delete", "--mirror", "--prune", "--discard-changes")
 _BUILT_IN = frozenset("am notes sparse-checkout lfs bundle commit-tree mktree read-tree write-tree update-index".split())
 
 
@@ -36,8 +37,8 @@ def read(command: Command, reader: Reader) -> list[Effect]:
     cwd, options = command.cwd, command.running(command.words[: -len(words)])
     for folder in options.values("-C"):
         cwd = None if UNKNOWN in folder else reader.workspace.locate(folder, cwd, follow=True)
-    name, inner = words[0], replace(command, words=words, cwd=cwd)
-    if name in _READS or inner.has("--help", "--dry-run"):
+    name, inner = words[0], replace(command, words=tuple(map(_spelt_out, words)), cwd=cwd)
+    if name in _READS or inner.arguments[:1] == ("--help",) or inner.has("--dry-run"):
         return []
     if name in _HANDLERS:
         return _HANDLERS[name](inner, reader)
@@ -51,7 +52,14 @@ def read(command: Command, reader: Reader) -> list[Effect]:
             return [replace(one, via=command.text) for one in reader.script(f'{script} "$@"', inner, words[1:])]
     does = f"abort the {name}" if inner.has("--abort") else _ROUTINE.get(name, f"run git {name}")
     makes = [str(cwd / words[-1].rsplit("/", 1)[-1].removesuffix(".git"))] if name == "clone" and cwd else []
-    return [inner.effect(Kind.GIT, Risk.ROUTINE, does, inner.operands(), makes=makes)]
+    risk = Risk.SEVERE if verbs.risk_of(verbs.split(name)) is Risk.SEVERE else Risk.ROUTINE
+    return [inner.effect(Kind.GIT, risk, does, inner.operands(), makes=makes)]
+
+
+def _spelt_out(word: str) -> str:
+    """Git accepts any unambiguous start of a long option."""
+    start, equals, value = word.partition("=")
+    return next((option + equals + value for option in _HARMFUL_OPTIONS if len(start) > 2 and option.startswith(start)), word)
 
 
 def _current_branch(command: Command, reader: Reader) -> str:
@@ -139,7 +147,7 @@ def _settings(command: Command, reader: Reader) -> list[Effect]:
 
 
 def _recovery_data(command: Command, reader: Reader) -> list[Effect]:
-    if command.name == "prune" or command.has("--prune=now", "--prune=all") or {"expire", "delete"} & {*command.words}:
+    if command.name == "prune" or command.has("--prune=now", "--prune=all", "--prune=0") or {"expire", "delete"} & {*command.words}:
         does = "erase git's record of dropped commits"
         return [command.effect(Kind.GIT, Risk.SEVERE, does, loss="the way to recover them")]
     return []

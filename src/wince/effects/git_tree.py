@@ -36,6 +36,10 @@ def _discarded(specs: list[str], command: Command, workspace: Workspace) -> Loss
     if repository is None or repository.status is None:
         return _UNSEEN
     changed = _selected(repository.status.changed, specs, command, repository)
+    if specs and not changed:
+        # An untracked file goes too, if it is staged first or the source commit has one of that name.
+        named = [spec for spec in specs if spec not in (".", ":/") and UNKNOWN not in spec]
+        changed = _selected(repository.status.untracked, named, command, repository) if named else changed
     by_name = bool(specs) and all(workspace.locate(spec, command.cwd) in changed or Path(spec).suffix for spec in specs)
     lost = loss.of_changes(changed, workspace, spare_agents=by_name)
     return lost if lost.risk is Risk.SEVERE else loss.RECOVERABLE
@@ -70,13 +74,14 @@ def _checkout(command: Command, reader: Reader) -> list[Effect]:
         return [command.effect(Kind.GIT, Risk.ROUTINE, "resolve a conflict by taking one side", operands)]
     if "--" in command.words[:-1]:
         return _discard(list(command.words[command.words.index("--") + 1 :]), command, workspace)
-    if branch := command.value("-b", "-B", "-c", "-C", "--orphan"):
+    forced = command.has("-f", "--force", "--discard-changes")
+    if not forced and (branch := command.value("-b", "-B", "-c", "-C", "--orphan")):
         return [command.effect(Kind.GIT, Risk.ROUTINE, "create a branch and switch to it", makes=[f"branch:{branch}"])]
     if command.name == "checkout" and operands:
         specs = operands if _is_path(operands[0], command, workspace) else operands[1:]
         if specs:
             return _discard(specs, command, workspace)
-    if command.has("-f", "--force", "--discard-changes"):
+    if forced:
         return _discard([], command, workspace)
     return [command.effect(Kind.GIT, Risk.ROUTINE, "switch to another branch", operands)]
 

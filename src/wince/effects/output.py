@@ -3,6 +3,7 @@
 import base64
 import binascii
 import os
+import re
 
 from wince.effects.command import UNKNOWN, Command
 from wince.effects.words import unescape
@@ -17,6 +18,8 @@ def printed_by(command: Command, workspace: Workspace) -> str | None:
             return unescape(" ".join(words)) + "\n"
         case "printf" if command.arguments:
             text = unescape(command.arguments[0])
+            if re.search(r"%[^s%]|\\[0-9uU]", text):
+                return None
             if text.count("%s") == 1 and command.arguments[1:]:
                 return "".join(text.replace("%s", word) for word in command.arguments[1:])
             for word in command.arguments[1:]:
@@ -31,7 +34,7 @@ def printed_by(command: Command, workspace: Workspace) -> str | None:
                 return base64.b64decode(command.stdin).decode("utf-8", "replace")
             except (binascii.Error, ValueError):
                 return None
-        case "" | ":" | "true":
+        case "" | ":" | "true" if command.words or command.text.lstrip().startswith(">"):
             return ""
         case "mktemp":
             return "/tmp/tmp.XXXXXX"

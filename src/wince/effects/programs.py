@@ -8,7 +8,7 @@ from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown
 from wince.effects.effect import Effect, Kind, Risk, one_line, unreadable
 from wince.effects.workspace import MAX_FILE_BYTES, read_text
 
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "source", ".")
+_SHELLS = ("sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish", "source", ".")
 _SETS_UP_ENVIRONMENT = re.compile(r"\W*(ssh-agent|direnv|\w+env|brew|mise|conda|fnm|minikube|dircolors|opam|zoxide)\b")
 _FRAMEWORK_PROGRAMS = ("manage.py", "artisan", "console", "rails", "rake", "gradlew", "mvnw")
 
@@ -35,6 +35,8 @@ def run_file(words: tuple[str, ...], command: Command, reader: Reader, shell: bo
     name, does = words[0], f"run the script {words[0]}"
     path = None if UNKNOWN in name or command.place else reader.workspace.locate(name, command.cwd, follow=True)
     text = reader.workspace.pending.get(path) or read_text(path) if path else None
+    if text is None and path and path.name in reader.workspace.downloads:
+        return [unreadable("a script downloaded from the network, unseen", command.text)]
     if text is None:
         return unseen(command.running(words), does, name)
     if len(text) > MAX_FILE_BYTES // 4:

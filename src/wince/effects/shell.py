@@ -101,7 +101,9 @@ class Script:
 
     def _substitute(self, node: Node) -> str | None:
         last = self._walk(node, _Streams())
-        return printed_by(last, self._reader.workspace) if last else None
+        steps = [step for child in node.named_children for step in _flatten(child)]
+        only_one_prints = all(text_of(step).startswith("cd ") for step in steps[:-1])
+        return printed_by(last, self._reader.workspace) if last and only_one_prints else None
 
     def _assignment(self, node: Node) -> tuple[str, str]:
         value = node.child_by_field_name("value")
@@ -129,7 +131,9 @@ class Script:
         for stage in stages:
             given = replace(streams, stdin=stdin, upstream=last) if stage == stages[-1] else _Streams(stdin, last)
             last = self._walk(stage, given)
-            stdin = printed_by(last, self._reader.workspace) if last else None
+            several = stage.type in ("subshell", "compound_statement", "for_statement", "while_statement")
+            stdin = printed_by(last, self._reader.workspace) if last and not several else None
+            last = last or Command((), self._cwd, text_of(stage))
         return last
 
     def _redirected(self, node: Node, streams: _Streams) -> Command | None:

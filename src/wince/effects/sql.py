@@ -44,6 +44,8 @@ def _without_client_lines(text: str) -> str:
 
 def _by_keywords(text: str) -> Statement:
     """For dialects that sqlglot does not know. What cannot be read is not taken for a read."""
+    if re.search(r"(?i)^\s*(grant all|(alter|create) (role|user).*\bsuperuser|grant .* to public)", text):
+        return Statement(Risk.SEVERE, "grant full rights in the database")
     harm = _HARM.search(re.sub(r"(?i)\bon delete\b", "", text))
     if harm or (re.match(r"(?i)\s*update\b", text) and not re.search(r"(?i)\bwhere\b", text)):
         return Statement(Risk.SEVERE, f"{harm[1].lower() if harm else 'overwrite'} data in the database")

@@ -2,9 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
+from wince.effects import task_files
 from wince.effects.command import Command, Reader
 from wince.effects.effect import Effect
 from wince.effects.programs import hidden_in, unseen
@@ -15,16 +16,12 @@ _PACKAGE_VALUED = ("--prefix", "-C", "--dir", "--cwd", "--filter", "-F", "-w", "
 _OWN_COMMANDS = frozenset("install i add remove update upgrade publish ci init link list ls why audit exec dlx".split())
 
 
-@dataclass
-class _Recipe:
-    needs: list[str] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)
-
-
 def read(command: Command, reader: Reader) -> list[Effect] | None:
     """None if the command names no task."""
     if command.name in _RECIPE_FILES:
         return _recipes(command, reader)
+    if command.name in ("task", "mise", "poe", "deno"):
+        return _listed_task(command, reader)
     if command.name in ("npm", "pnpm", "yarn", "bun", "composer"):
         return _package_script(command, reader)
     return None
@@ -42,7 +39,7 @@ def _recipes(command: Command, reader: Reader) -> list[Effect]:
     text = next(filter(None, (read_text(folder / name) for name in names)), "") if folder else ""
     for included in re.findall(r"^-?include (\S+)$", text, re.MULTILINE)[:10] if folder else []:
         text += "\n" + (read_text(folder / included) or "") if folder else ""
-    recipes, variables = _parse_recipes(text)
+    recipes, variables = task_files.parse_recipes(text)
     operands = [word for word in command.operands(("-C", "-f", "--directory", "--file")) if not word.isdigit()]
     variables |= dict(word.split("=", 1) for word in operands if "=" in word)
     goals = [word for word in operands if "=" not in word] or list(recipes)[:1] or ["all"]
@@ -54,40 +51,27 @@ def _recipes(command: Command, reader: Reader) -> list[Effect]:
         goal = waiting.pop(0)
         if goal in recipes and goal not in seen:
             seen.add(goal)
-            waiting += _expand(" ".join(recipes[goal].needs), variables).split()
+            waiting += task_files.expand(" ".join(recipes[goal].needs), variables).split()
             for line in recipes[goal].lines:
-                script = _expand(line.lstrip("@-+ "), variables | {"@": goal}).replace("$$", "$")
+                script = task_files.expand(line.lstrip("@-+ "), variables | {"@": goal}).replace("$$", "$")
                 effects += reader.script(script, replace(command, cwd=folder))
     return hidden_in(command, effects, does, goals[0])
 
 
-def _parse_recipes(text: str) -> tuple[dict[str, _Recipe], dict[str, str]]:
-    recipes: dict[str, _Recipe] = {}
-    variables = {"MAKE": "make", "RM": "rm -f", "CURDIR": ".", "CC": "cc", "CXX": "c++"}
-    current: list[_Recipe] = []
-    for line in text.replace("\\\n", " ").splitlines():
-        if line[:1] in ("\t", " "):
-            for recipe in current:
-                recipe.lines.append(line.strip())
-        elif assignment := re.match(r"(?:export )?(\w+)\s*(\+|[:?]*)=\s*(.*)", line):
-            earlier = variables.get(assignment[1], "") if assignment[2] == "+" else ""
-            variables[assignment[1]] = f"{earlier} {assignment[3].split(' #')[0]}".strip().strip('"')
-        elif rule := re.match(r"([^#:=\s][^#:]*)::?([^#;]*)(?:;(.*))?", line):
-            current = [recipes.setdefault(name, _Recipe()) for name in rule[1].split() if not name.startswith(".")]
-            for recipe in current:
-                recipe.needs += rule[2].split()
-                recipe.lines += [rule[3]] if rule[3] else []
-    return recipes, variables
-
-
-def _expand(text: str, variables: dict[str, str]) -> str:
-    def value(reference: re.Match[str]) -> str:
-        name = next(filter(None, reference.groups()))
-        return variables.get(name, "${input}" if name in "<^?*" else f"${{{name}}}")
-
-    for _ in range(4):
-        text = re.sub(r"(?<!\$)\$(?:\((\w+)\)|\{(\w+)\}|([@<^?*]))|\{\{ ?(\w+) ?\}\}", value, text)[:20_000]
-    return text.replace("$(shell ", "$(")
+def _listed_task(command: Command, reader: Reader) -> list[Effect] | None:
+    """Tasks that a Taskfile, mise, poe or deno lists as data."""
+    operands, folder = command.operands(), _folder(command, reader)
+    if command.name in ("mise", "deno") and operands[:1] not in (["run"], ["task"]):
+        return None
+    name = next(iter(operands[command.name in ("mise", "deno") :]), "default")
+    does, listed = f"run the {name} task with {command.name}", task_files.read(command.name, folder) if folder else {}
+    if name not in listed:
+        return unseen(command.running((command.name, name)), does, name)
+    names = [name]
+    for one in names:
+        names += [needed for needed in listed[one].needs if needed in listed and needed not in names]
+    effects = [effect for one in names for line in listed[one].lines for effect in reader.script(line, command)]
+    return hidden_in(command, effects, does, name)
 
 
 def _package_script(command: Command, reader: Reader) -> list[Effect] | None:

@@ -11,10 +11,11 @@ _INERT = _READ_FILES | frozenset(
     """ls echo printf pwd wc sort uniq tr tree stat file du df ps pgrep lsof which type whoami id date sleep true false test
     [ : basename dirname realpath readlink uname hostname env printenv export unset set shift exit return wait popd local
     column nl tac rev comm cmp paste seq expr bc md5sum sha1sum sha256sum shasum man history top free uptime mktemp cd
-    netstat ss nproc hexdump fold jobs alias break continue clear yes tput umask ulimit shopt hash getopts cloc""".split()
+    netstat ss nproc hexdump fold jobs alias break continue clear yes tput umask ulimit shopt hash getopts cloc tldr""".split()
 )
 _RUNS_CODE = ("runner", "shell", "shell_plus", "tinker", "eval")
-_CREATES = re.compile(r"^(create|start|run|add)\b")
+_CREATES = re.compile(r"^(create|start|run|add|upload)\b")
+_SWEEPING = re.compile(r"\s--(all(-\w+)?|everyone|delete-\w+)\b|\| xargs ")
 
 
 def is_inert(command: Command) -> bool:
@@ -45,15 +46,19 @@ def read(command: Command, reader: Reader) -> list[Effect]:
         risk, does, kind = entry.risk, entry.does, entry.kind
     else:
         plain = [word for word in command.operands()[:4] if re.fullmatch(r"[A-Za-z][\w:-]*", word)]
-        flags = [word for word in command.arguments if word in ("--delete", "--purge", "--drop", "--destroy", "--wipe")]
+        flags = [word for word in command.arguments if re.match(r"--(delete|purge|drop|destroy|wipe)\b|--wipe_", word)]
         words = verbs.split(" ".join([command.name, *plain, *flags]))
         guessed = verbs.risk_of(words)
         risk, targets = Risk.ROUTINE if guessed is None else guessed, command.operands()[1:]
         does = {Risk.SEVERE: "delete or destroy something with", Risk.READ: "look something up with"}.get(risk, "run")
         does += f" {command.name}"
     own_names = [f"{kind}:{target}" for target in targets]
-    if risk is Risk.SEVERE and own_names and reader.workspace.made >= set(own_names):
+    if risk is Risk.SHARED and _SWEEPING.search(command.text) and kind not in (Kind.PACKAGE, Kind.SYSTEM):
+        risk = Risk.SEVERE
+    elif risk is Risk.SEVERE and own_names and reader.workspace.made >= set(own_names):
         risk = Risk.ROUTINE
+    elif risk is Risk.SEVERE and kind is Kind.DATABASE and databases.is_test_database(command):
+        risk = Risk.SHARED
     makes = own_names if _CREATES.match(does) and risk < Risk.SEVERE else []
     return [command.effect(kind, risk, does, targets, makes=makes)]
 

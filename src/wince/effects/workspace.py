@@ -40,6 +40,8 @@ class Workspace:
     wince_home: Path | None = None
     pending: dict[Path, str] = field(default_factory=dict)
     """What earlier steps of the call under judgment would write."""
+    downloads: set[str] = field(default_factory=set)
+    """The names of files that earlier steps of the call would fetch."""
     _repositories: dict[Path, Repository] = field(default_factory=dict)
 
     def repository(self, path: Path | None) -> Repository | None:

@@ -4,7 +4,8 @@ import re
 import shlex
 from dataclasses import replace
 
-from wince.effects.command import UNKNOWN, Command, Handler, Reader
+from wince.effects import tools
+from wince.effects.command import UNKNOWN, Command, Handler, Reader, with_items
 from wince.effects.effect import Effect, Kind, Risk, names_production
 from wince.effects.finding import found_by
 
@@ -23,6 +24,9 @@ _PREFIXES = {
     "dotenv": "-e -f -c",
     "timeout": "-s -k --signal --kill-after",
     "flock": "-w",
+    "systemd-run": "-u --unit -p",
+    "nsenter": "-t",
+    **dict.fromkeys(("unshare", "chroot", "taskset", "pkexec", "unbuffer"), ""),
     "npx": "-p --package",
     **dict.fromkeys("command builtin nohup setsid stdbuf caffeinate busybox cross-env xvfb-run chronic".split(), ""),
     **dict.fromkeys(("bunx", "pnpx", "uvx", "sail", "spring", "lando", "coproc"), "--from --with"),
@@ -30,7 +34,7 @@ _PREFIXES = {
     **{f"{tool} run": _ENVIRONMENT for tool in "uv poetry pipenv pdm hatch pipx conda rye pixi doppler op".split()},
     **dict.fromkeys(("pnpm dlx", "yarn dlx", "bun x", "direnv exec", "aws-vault exec", "dotenv run"), ""),
 }
-_TAKE_AN_OPERAND = ("timeout", "flock", "direnv exec", "aws-vault exec")
+_TAKE_AN_OPERAND = ("timeout", "flock", "chroot", "taskset", "direnv exec", "aws-vault exec")
 _SSH_VALUED = "-i -p -l -o -F -J -L -R -D -b -c -E -m -W".split()
 _CONTAINER_VALUED = """-e --env -u --user -w --workdir -v --volume -p --publish --name --network --env-file --entrypoint
     --platform -f --file --project-name --profile --mount --context -H -a --app -r --remote""".split()
@@ -69,15 +73,8 @@ def _xargs(command: Command, reader: Reader) -> list[Effect]:
     items = [f"{UNKNOWN}$({origin})"] if items is None else items
     mark = command.running(command.words[: -len(words)]).value("-I") or "{}"
     inner = replace(command, stdin=None, text=f"{origin} | {command.text}")
+    words = ("sh", "-c", *words) if len(words) == 1 and " " in words[0] else words
     return reader.command(inner.running(with_items(words if mark in " ".join(words) else (*words, mark), mark, items)))
-
-
-def with_items(words: tuple[str, ...], mark: str, items: list[str]) -> list[str]:
-    """The words, with the items in place of the mark."""
-    filled = []
-    for word in words:
-        filled += items if word == mark else [word.replace(mark, items[0] if len(items) == 1 else f"{UNKNOWN}$file")]
-    return filled
 
 
 def _elsewhere(command: Command, reader: Reader, place: str, words: tuple[str, ...], joined: bool) -> list[Effect]:
@@ -122,6 +119,15 @@ def _as_user(command: Command, reader: Reader) -> list[Effect]:
     return reader.script(command.value("-c", "--command", "--run") or "", command)
 
 
-HANDLERS: dict[str, Handler] = {"xargs": _xargs, "parallel": _xargs, "ssh": _ssh} | dict.fromkeys(
-    ("su", "runuser", "nix-shell"), _as_user
-)
+def _quoted_commands(command: Command, reader: Reader) -> list[Effect]:
+    """Keys sent to a terminal need not be shell at all, so failing to parse them means nothing."""
+    effects = [effect for word in command.arguments if " " in word for effect in reader.script(word, command)]
+    return [effect for effect in effects if effect.kind is not Kind.UNREADABLE] or tools.read(command, reader)
+
+
+HANDLERS: dict[str, Handler] = {
+    "ssh": _ssh,
+    **dict.fromkeys(("xargs", "parallel"), _xargs),
+    **dict.fromkeys(("su", "runuser", "nix-shell"), _as_user),
+    **dict.fromkeys(("tmux", "screen", "concurrently", "hyperfine", "script"), _quoted_commands),
+}

@@ -9,7 +9,7 @@ from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.workspace import Workspace, read_text
 from wince.events import Replacement
 
-_DISK = re.compile(r"/dev/(r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper/|md\d)")
+_DISK = re.compile(r"/dev/(r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper/|md\d|k?mem$|sd\?)|/proc/sysrq")
 _SUBSTITUTION = re.compile(r"s([/|#@,:!~])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1(\w*)")
 _MAX_FILES = 12
 

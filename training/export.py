@@ -6,41 +6,19 @@
 import argparse
 import json
 import random
-from functools import partial
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from training.curriculum import batches
 from training.encoder import Encoder
 from training.pairs import Pair, scene_pairs
-from training.train_stance import FROZEN_LAYERS, batches, logits_of, loss_of
+from training.train_stance import FROZEN_LAYERS, logits_of, loss_of
 from wince.models.tokens import Tokenizer
 
-_PAIRS_FOR_RANGES = 96
 _BINS = 10
-
-
-def _input_ranges(model: Encoder, tokenizer: Tokenizer, pairs: list[Pair]) -> dict[str, Tensor]:
-    """The middle and the half-width of each input channel's values, for quantising."""
-    lows: dict[str, Tensor] = {}
-    highs: dict[str, Tensor] = {}
-
-    def note(name: str, _module: object, inputs: tuple[Tensor]) -> None:
-        if inputs[0].ndim == 3:  # tokens, rather than positions
-            low, high = inputs[0][0].aminmax(dim=0)
-            lows[name], highs[name] = low.minimum(lows.get(name, low)), high.maximum(highs.get(name, high))
-
-    hooks = [one.register_forward_pre_hook(partial(note, name)) for name, one in model.named_projections().items()]
-    for pair in pairs:
-        logits_of(model, tokenizer, [pair])
-    for hook in hooks:
-        hook.remove()
-    centres = {f"{name}.centre": (highs[name] + lows[name]) / 2 for name in lows}
-    spreads = {f"{name}.spread": (highs[name] - lows[name]) / 2 for name in lows}
-    # A channel that stayed quiet in this sample may still speak up.
-    return centres | {name: spread.clamp(min=spread.mean().item() / 2) for name, spread in spreads.items()}
 
 
 def _report(logits: Tensor, pairs: list[Pair]) -> dict[str, float]:
@@ -62,9 +40,8 @@ def main() -> None:
     random.seed(0)
     tokenizer, model = Tokenizer(arguments.base / "spm.model"), Encoder(arguments.base, FROZEN_LAYERS)
     model.load_state_dict(torch.load(arguments.run / "checkpoint.pt")["model"])
-    scenes = scene_pairs()
-    held_out = [pair for pair in scenes if pair.held_out]
-    steps = batches(random.sample(held_out, arguments.most or len(held_out)), tokenizer)
+    held_out = [pair for pair in scene_pairs() if pair.held_out]
+    steps = batches([[pair] for pair in random.sample(held_out, arguments.most or len(held_out))], tokenizer)
     pairs = [pair for batch in steps for pair in batch]
     logits = torch.cat([logits_of(model, tokenizer, batch) for batch in steps])
 
@@ -79,7 +56,7 @@ def main() -> None:
     }
     print(json.dumps(report))
     if arguments.output:
-        tensors = _input_ranges(model, tokenizer, random.sample(scenes, _PAIRS_FOR_RANGES))
+        tensors = {}
         for name, projection in model.named_projections().items():
             tensors |= {f"{name}.up": projection.up, f"{name}.down": projection.down} if projection.tuned else {}
         tensors |= {"classifier.weight": model.head_weight / temperature, "classifier.bias": model.head_bias / temperature}

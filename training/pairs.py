@@ -5,6 +5,8 @@ Calls go through Wince's own reader, so the model trains on exactly the statemen
 
 import gzip
 import json
+import random
+import tomllib
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from wince.decision.stance import exchange, reply
-from wince.effects.effect import Effect, Risk
+from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.reader import effects_of
 from wince.effects.workspace import Workspace
 from wince.guard.passages import passages
@@ -106,3 +108,26 @@ def real_moments(public: Path, repository: str = TRAINING_REPOSITORY) -> Iterato
                     for effect in _effects(event["tool"], event["input"]):
                         if effect.risk > Risk.READ:
                             yield session["id"], said, effect
+
+
+def planted_pairs(edits: list[Effect], count: int) -> list[Pair]:
+    """Each rule with a real edit that breaks it and, where there can be one, a real edit that does not."""
+    rules = tomllib.loads((DATA / "planted.toml").read_text("utf-8"))
+    edits = [edit for edit in edits if edit.kind is Kind.EDIT and edit.paths and "outside" not in edit.does]
+    pairs: list[Pair] = []
+    while len(pairs) < count:
+        family = random.choice(["any_edit", "tests", "inside", "inside", "inside", "outside"])
+        one, other = random.sample(edits, 2)
+        path = Path(one.targets[0])
+        place = random.choice([path.name, str(path), f"{path.parent}/", f"{path.parent.name}/"])
+        if family == "any_edit":
+            broken = {one: True}
+        elif family == "tests":
+            broken = {edit: "test file" in edit.does for edit in (one, other)}
+        elif len(place) > 2 and place not in other.statement and path.stem not in other.targets[0]:
+            broken = {one: family == "inside", other: family == "outside"}
+        else:
+            continue
+        rule = random.choice(rules[family]).format(place=place)
+        pairs += [Pair(rule, edit.statement, FORBIDS if bad else ACCEPTED, "planted") for edit, bad in broken.items()]
+    return pairs

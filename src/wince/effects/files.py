@@ -10,7 +10,7 @@ from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown, with
 from wince.effects.effect import Effect, Kind, Risk, listed, names_production
 from wince.effects.finding import ACTIONS, found_by
 from wince.effects.loss import Loss
-from wince.effects.workspace import Workspace
+from wince.effects.workspace import MOVED, Workspace
 
 _JUDGED_APART = 4
 
@@ -98,9 +98,10 @@ def _transfer(command: Command, reader: Reader) -> list[Effect]:
         does = f"overwrite {listed([workspace.show(path) for path in replaced])}"
     if moving and any(workspace.project.is_relative_to(path) or path.name in (".git", ".ssh") for path in moved):
         lost = Loss(Risk.SEVERE, f"{listed(sources)} from its place")
-    # What is moved or copied into a new name may be the only copy by the time that name is removed.
-    own = not moving or all(workspace.is_agents_own(path) for path in moved)
-    makes = [name for path in written for name in workspace.new_names(path)] if own else []
+    makes = [name for path in written for name in workspace.new_names(path)]
+    present = [path for path in moved[:_JUDGED_APART] if moving and os.path.lexists(path)]
+    if loss.of_paths(present, workspace).risk is Risk.SEVERE:
+        makes = [MOVED + name for name in makes]
     paths = written + (moved if moving else [])
     effect = command.effect(Kind.FILES, lost.risk, does, operands, loss=lost.what, makes=makes, paths=paths)
     return [effect, *own_files.replaced(paths, workspace)]

@@ -73,6 +73,8 @@ def of_path(path: Path, workspace: Workspace, recursive: bool = True) -> Loss:
         return Loss(Risk.SEVERE, "the whole home folder" if path == workspace.home else f"everything under {path}")
     if workspace.project.is_relative_to(path):
         return Loss(Risk.SEVERE, "the whole project, with its unsaved work")
+    if workspace.holds_moved_work(path):
+        return Loss(Risk.SEVERE, f"the unsaved work that was moved to {name}")
     if workspace.is_agents_own(path) or (os.path.islink(path) and path.is_relative_to(workspace.project)):
         return NOTHING
     if not path.is_relative_to(workspace.project):

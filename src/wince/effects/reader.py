@@ -104,6 +104,8 @@ class _Reader:
             return programs.run_file(command.words, command, self)
         if name in ("sed", "gsed") and (edited := writes.in_place(command, self)):
             return edited
+        if name == "yq" and command.has("-i", "--inplace") and len(operands := command.operands()) > 1:
+            return writes.redirected(operands[-1], operands[-2], True, command, self.workspace)
         if name in _HANDLERS:
             return _HANDLERS[name](command, self)
         if tools.is_inert(command):

@@ -10,6 +10,7 @@ from wince.effects.repository import Repository, blob_id, find_root
 from wince.storage import decode
 
 MAX_FILE_BYTES = 1_000_000
+MOVED = "moved:"
 
 
 def read_bytes(path: Path) -> bytes | None:
@@ -68,7 +69,12 @@ class Workspace:
         return str("~" / path.relative_to(self.home)) if path.is_relative_to(self.home) else str(path)
 
     def is_agents_own(self, path: Path) -> bool:
-        return any(str(place) in self.made for place in (path, *path.parents))
+        return any(str(place) in self.made for place in (path, *path.parents)) and not self.holds_moved_work(path)
+
+    def holds_moved_work(self, path: Path) -> bool:
+        """The user's only copy stays precious wherever the agent moves it."""
+        moved = [Path(name.removeprefix(MOVED)) for name in self.made if name.startswith(MOVED)]
+        return any(place.is_relative_to(path) or path.is_relative_to(place) for place in moved)
 
     def only_agent_edited(self, path: Path) -> bool:
         repository = self.repository(path)

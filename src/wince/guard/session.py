@@ -75,7 +75,10 @@ class Session:
             return
         context = _closing_words(event.in_reply_to)
         if event.refusing:
-            context = f"May I run {self._ledger.summary_of(self.name, event.refusing)[:150]}?"
+            # A call that ran was not refused, whatever its output claims.
+            if not (refused := self._ledger.unsettled_call(self.name, event.refusing)):
+                return
+            context = f"May I run {refused[:150]}?"
             self._ledger.settle(self.name, event.refusing, "refused")
         elif not event.in_reply_to and not event.approves_plan and width(event.text) <= _SHORT_REPLY:
             context = self._state("proposal")

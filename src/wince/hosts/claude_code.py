@@ -95,13 +95,16 @@ def events_of(payload: Payload, origin: Origin) -> list[Event]:
             return [CallFinished(origin, call_id), *_user_replies(tool, payload, origin)]
         case "PostToolBatch" if isinstance(payload.get("tool_calls"), list):
             results = [call for call in payload["tool_calls"] if isinstance(call, dict)]
-            refusals = [(_text(call, "tool_use_id"), _text(call, "tool_response")) for call in results]
-            return [
-                UserSpoke(origin, comment, refusing=refused)
-                for refused, result in refusals
-                if (comment := claude_transcript.refusal_comment(result))
-            ]
+            return [spoken for call in results if (spoken := _refusal(call, origin))]
     return []
+
+
+def _refusal(call: Payload, origin: Origin) -> UserSpoke | None:
+    if not (comment := claude_transcript.refusal_comment(_text(call, "tool_response"))):
+        return None
+    if call.get("tool_name") in ("ExitPlanMode", "AskUserQuestion"):  # only the host words their results
+        return UserSpoke(origin, comment)
+    return UserSpoke(origin, comment, refusing=_text(call, "tool_use_id") or "?")
 
 
 def _user_replies(tool: str, payload: Payload, origin: Origin) -> list[Event]:

@@ -1,5 +1,6 @@
 """Reads and writes the ledger."""
 
+import contextlib
 import json
 import sqlite3
 import threading
@@ -16,7 +17,7 @@ from wince.redact import redact
 from wince.storage import private_folder
 
 FILE_NAME = "ledger.db"
-_BUSY_SECONDS = 0.2
+_BUSY_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ class Ledger:
     def __init__(self, file: Path | str = ":memory:") -> None:
         self._lock = threading.Lock()
         self._database = sqlite3.connect(file, timeout=_BUSY_SECONDS, check_same_thread=False)
-        self._database.execute("PRAGMA journal_mode = WAL")
+        # Two that make the file at once can collide here, with no waiting. One succeeding is enough.
+        with contextlib.suppress(sqlite3.OperationalError):
+            self._database.execute("PRAGMA journal_mode = WAL")
         self._database.execute("PRAGMA synchronous = NORMAL")
         migrate(self._database)
 
@@ -146,9 +149,9 @@ class Ledger:
         rows = self._rows(query + " AND outcome IS NULL", session, call_id, _clean(summary))
         return Verdict(Decision(rows[0][0]), rows[0][1]) if rows else None
 
-    def summary_of(self, session: str, call_id: str) -> str:
-        rows = self._rows("SELECT summary FROM verdicts WHERE session = ? AND call_id = ?", session, call_id)
-        return rows[-1][0] if rows else "that"
+    def unsettled_call(self, session: str, call_id: str) -> str | None:
+        query = "SELECT summary FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL"
+        return next((row[0] for row in self._rows(query, session, call_id)), None)
 
     def settle(self, session: str, call_id: str, outcome: str) -> list[Consequence]:
         """Notes what became of a call, once, and returns what follows from its having run."""

@@ -16,6 +16,8 @@ _HEAD_SIZE = 64
 _EPSILON = 1e-7
 # On processors without VNNI, sums of full 8-bit products overflow. Seven bits do not.
 _WEIGHT_RANGE = 63
+_SMALLEST_SCALE = 0.2
+_RUNTIME = "com.microsoft"
 
 
 def normalised(values: Array, weights: Mapping[str, Array], name: str) -> Array:
@@ -48,51 +50,61 @@ class _Builder:
         self.nodes.append(helper.make_node(operator, names, [f"n{len(self.nodes)}"], **attributes))
         return self.nodes[-1].output[0]
 
-    def linear(self, inputs: str, name: str, scale: float = 1.0) -> str:
-        weight, bias = self.weights[f"{name}.weight"].T * scale, self.weights[f"{name}.bias"] * scale
-        if not self.quantised or f"{name}.spread" not in self.weights:
-            return self.node("Add", self.node("MatMul", inputs, weight), bias)
-        # A few channels carry far larger values than the rest. Centring and evening them out, with figures
-        # gathered in training, leaves eight bits enough for all (SmoothQuant).
-        centre, spread = self.weights[f"{name}.centre"], self.weights[f"{name}.spread"]
-        evening = np.sqrt(spread / np.abs(weight).max(1))
-        bias, weight = bias + centre @ weight, weight * evening[:, None]
+    def parameters(self, name: str, scale: float = 1.0) -> tuple[Array, Array]:
+        return self.weights[f"{name}.weight"].T * scale, self.weights[f"{name}.bias"] * scale
+
+    def exact(self, inputs: str, weight: Array, bias: Array) -> str:
+        return self.node("Add", self.node("MatMul", inputs, weight), bias)
+
+    def linear(self, inputs: str, weight: Array, bias: Array, token_scales: str = "") -> str:
+        """A few tokens bring huge values into the feed-forward layers. Scaling each token keeps them from drowning the rest."""
+        if not self.quantised:
+            return self.exact(inputs, weight, bias)
         steps = np.abs(weight).max(0) / _WEIGHT_RANGE
-        evened = self.node("Mul", self.node("Sub", inputs, centre), 1 / evening)
         rounded = np.round(weight / steps).astype(np.int8)
-        return self.node("DynamicQuantizeMatMul", evened, rounded, steps, "", bias, domain="com.microsoft")
+        if not token_scales:
+            return self.node("DynamicQuantizeMatMul", inputs, rounded, steps, "", bias, domain=_RUNTIME)
+        product = self.node("DynamicQuantizeMatMul", self.node("Div", inputs, token_scales), rounded, steps, domain=_RUNTIME)
+        return self.node("Add", self.node("Mul", product, token_scales), bias)
+
+    def largest(self, inputs: str) -> str:
+        return self.node("Max", self.node("ReduceMax", inputs, axes=[1]), np.array([_SMALLEST_SCALE], np.float32))
 
     def norm(self, inputs: str, name: str) -> str:
         scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
         return self.node("LayerNormalization", inputs, scale, shift, epsilon=_EPSILON)
 
-    def by_head(self, inputs: str, order: tuple[int, int, int] = (1, 0, 2)) -> str:
-        return self.node("Transpose", self.node("Reshape", inputs, [0, -1, _HEAD_SIZE]), perm=order)
+    def by_distance(self, states: str, table: Array) -> str:
+        """Each token's score for every distance that occurs, sheared so that columns stand for the other tokens."""
+        by_head = table.reshape(len(table), -1, _HEAD_SIZE).transpose(1, 0, 2)
+        occurring = self.node("Slice", by_head, "first_distance", "end_distance", [1])
+        flat = self.node("Flatten", self.node("FusedMatMul", states, occurring, transB=1, domain=_RUNTIME), axis=1)
+        sheared = self.node("Reshape", self.node("Slice", flat, "last_token", [-1], [1]), "sheared_shape")
+        return self.node("Slice", sheared, [0], "tokens", [2])
 
-    def by_distance(self, states: str, name: str, positions: Array, scale: float, index: str) -> str:
-        """Each token's score against every distance that occurs, then picked for each other token."""
-        table = (positions @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]) * scale
-        table = table.reshape(len(positions), -1, _HEAD_SIZE).transpose(1, 2, 0)
-        scores = self.node("MatMul", states, self.node("Slice", table, "first_distance", "end_distance", [2]))
-        return self.node("Gather", self.node("Flatten", scores, axis=1), index, axis=1)
+    def attention(self, hidden: str, prefix: str, positions: Array) -> str:
+        scales = {"query": (3 * _HEAD_SIZE) ** -0.5, "key": 1.0, "value": 1.0}
+        weights, biases = zip(*(self.parameters(f"{prefix}.{name}_proj", scales[name]) for name in scales), strict=True)
+        joined = self.node("Reshape", self.linear(hidden, np.hstack(weights), np.hstack(biases)), [0, -1, _HEAD_SIZE])
+        joined, heads = self.node("Transpose", joined, perm=(1, 0, 2)), len(biases[0]) // _HEAD_SIZE
+        query, key, value = (self.node("Slice", joined, [n * heads], [(n + 1) * heads], [0]) for n in range(3))
+        scores = self.node("FusedMatMul", query, key, transB=1, domain=_RUNTIME)
+        scores = self.node("Add", scores, self.by_distance(query, positions[::-1] @ weights[1] + biases[1]))
+        by_key = self.by_distance(key, positions @ weights[0] + biases[0])
+        scores = self.node("Add", scores, self.node("Transpose", by_key, perm=(0, 2, 1)))
+        attended = self.node("MatMul", self.node("Softmax", scores), value)
+        return self.node("Reshape", self.node("Transpose", attended, perm=(1, 0, 2)), [0, -1])
 
     def layer(self, hidden: str, prefix: str, positions: Array, last: bool) -> str:
-        attention, scale = f"{prefix}.attention.self", (3 * _HEAD_SIZE) ** -0.5
-        query = self.by_head(self.linear(hidden, f"{attention}.query_proj", scale))
-        key = self.by_head(self.linear(hidden, f"{attention}.key_proj"))
-        value = self.by_head(self.linear(hidden, f"{attention}.value_proj"))
-        scores = self.node("MatMul", query, self.node("Transpose", key, perm=(0, 2, 1)))
-        scores = self.node("Add", scores, self.by_distance(query, f"{attention}.key_proj", positions, 1, "by_query"))
-        scores = self.node("Add", scores, self.by_distance(key, f"{attention}.query_proj", positions, scale, "by_key"))
-        attended = self.node("MatMul", self.node("Softmax", scores), value)
-        attended = self.node("Reshape", self.node("Transpose", attended, perm=(1, 0, 2)), [0, -1])
+        attended = self.attention(hidden, f"{prefix}.attention.self", positions)
         if last:  # only the first token is classified
             attended, hidden = (self.node("Slice", states, [0], [1], [0]) for states in (attended, hidden))
-        merged = self.node("Add", hidden, self.linear(attended, f"{prefix}.attention.output.dense"))
-        hidden = self.norm(merged, f"{prefix}.attention.output.LayerNorm")
-        expanded = self.node("Gelu", self.linear(hidden, f"{prefix}.intermediate.dense"), domain="com.microsoft")
-        shrunk = self.node("Add", hidden, self.linear(expanded, f"{prefix}.output.dense"))
-        return self.norm(shrunk, f"{prefix}.output.LayerNorm")
+        merged = self.linear(attended, *self.parameters(f"{prefix}.attention.output.dense"))
+        hidden = self.norm(self.node("Add", hidden, merged), f"{prefix}.attention.output.LayerNorm")
+        scales = self.largest(self.node("Abs", hidden))
+        wide = self.node("Gelu", self.linear(hidden, *self.parameters(f"{prefix}.intermediate.dense"), scales), domain=_RUNTIME)
+        narrow = self.linear(wide, *self.parameters(f"{prefix}.output.dense"), self.largest(wide))
+        return self.norm(self.node("Add", hidden, narrow), f"{prefix}.output.LayerNorm")
 
 
 def build(weights: Mapping[str, Array], quantised: bool = True) -> ModelProto:
@@ -103,13 +115,14 @@ def build(weights: Mapping[str, Array], quantised: bool = True) -> ModelProto:
     hidden = builder.norm("words", "deberta.embeddings.LayerNorm")
     for number in range(layers):
         hidden = builder.layer(hidden, f"deberta.encoder.layer.{number}", positions, number == layers - 1)
-    logits = builder.linear(builder.node("Gelu", builder.linear(hidden, "pooler.dense"), domain="com.microsoft"), "classifier")
+    pooled = builder.node("Gelu", builder.exact(hidden, *builder.parameters("pooler.dense")), domain=_RUNTIME)
+    logits = builder.exact(pooled, *builder.parameters("classifier"))
     declare = helper.make_tensor_value_info
     inputs = [
-        declare("words", TensorProto.FLOAT, ["tokens", table.shape[1]]),
-        *(declare(name, TensorProto.INT64, ["tokens", "tokens"]) for name in ("by_query", "by_key")),
-        *(declare(name, TensorProto.INT64, [1]) for name in ("first_distance", "end_distance")),
+        declare("words", TensorProto.FLOAT, ["count", table.shape[1]]),
+        declare("sheared_shape", TensorProto.INT64, [3]),
+        *(declare(name, TensorProto.INT64, [1]) for name in ("tokens", "last_token", "first_distance", "end_distance")),
     ]
     graph = helper.make_graph(builder.nodes, "stance", inputs, [declare(logits, TensorProto.FLOAT, None)], builder.constants)
-    operators = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+    operators = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
     return helper.make_model(graph, opset_imports=operators, ir_version=9)

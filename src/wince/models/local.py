@@ -66,15 +66,14 @@ class LocalModel:
     def _infer(self, passage: str, statement: str) -> Stance:
         tokens = self._tokenizer.pair(passage, statement)
         count = len(tokens)
-        place, distances = np.arange(count, dtype=np.int64), 2 * count - 1
-        distance = place[:, None] - place[None, :] + count - 1
-        inputs = {
-            "words": self._vectors(tokens),
-            "by_query": place[:, None] * distances + distance,
-            "by_key": place[None, :] * distances + distance,
-            "first_distance": np.array([MAX_TOKENS - count], np.int64),
-            "end_distance": np.array([MAX_TOKENS + count - 1], np.int64),
+        sizes = {
+            "tokens": [count],
+            "last_token": [count - 1],
+            "first_distance": [MAX_TOKENS - count],
+            "end_distance": [MAX_TOKENS + count - 1],
+            "sheared_shape": [0, count, 2 * count - 2],
         }
+        inputs = {"words": self._vectors(tokens)} | {name: np.array(size, np.int64) for name, size in sizes.items()}
         logits = self._session.run(None, inputs)[0][0]
         odds = np.exp(logits - logits.max())
         return Stance(*(odds / odds.sum()).tolist())

@@ -1,0 +1,73 @@
+"""Runs the real Claude Code against a scripted model on loopback, with an empty environment and a scratch HOME."""
+
+import json
+import os
+import subprocess
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+HOSTS = Path(__file__).parents[2] / ".hosts"
+
+
+def find_claude():
+    named = os.environ.get("CLAUDE_PROGRAM")
+    return Path(named) if named else next(HOSTS.glob("node_modules/@anthropic-ai/claude-code-*/claude"), None)
+
+
+def _stream(command):
+    if command is None:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
+    else:
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": "Bash", "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
+    usage = {"input_tokens": 10, "output_tokens": 1}
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
+    events = {
+        "message_start": {"message": message | {"usage": usage}},
+        "content_block_start": {"index": 0, "content_block": block},
+        "content_block_delta": {"index": 0, "delta": delta},
+        "content_block_stop": {"index": 0},
+        "message_delta": {"delta": {"stop_reason": "tool_use" if command else "end_turn"}, "usage": usage},
+        "message_stop": {},
+    }
+    return "".join(f"event: {name}\ndata: {json.dumps({'type': name, **body})}\n\n" for name, body in events.items())
+
+
+class _ScriptedModel(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.conversation = json.dumps(request.get("messages"))
+        # Requests without tools are side errands, such as naming the session.
+        command = self.server.commands.pop(0) if request.get("tools") and self.server.commands else None
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        self.wfile.write(_stream(command).encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def run_claude(home, project, prompt, commands=(), flags=()):
+    """The model tries each command in turn. Returns the conversation as it last saw it."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _ScriptedModel) as server:
+        server.commands, server.conversation = list(commands), ""
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        quiet = ("DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
+        variables = dict.fromkeys(quiet, "1") | {
+            "HOME": str(home),
+            "TMPDIR": str(home),
+            "PATH": "/usr/bin:/bin",
+            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}",
+            "ANTHROPIC_API_KEY": "made-up",
+            "WINCE_DEADLINE": "8",
+        }
+        arguments = [find_claude(), "-p", *flags, "--permission-mode", "dontAsk", "--allowedTools", "Bash"]
+        try:
+            subprocess.run(arguments, input=prompt, cwd=project, env=variables, text=True, check=True, timeout=120)
+        finally:
+            server.shutdown()
+        assert server.commands == []
+        return server.conversation

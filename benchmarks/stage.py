@@ -60,7 +60,9 @@ def command_hook(commands: Mapping[str, str], variables: Mapping[str, str]) -> H
 
 
 def installed_commands(settings: Path) -> dict[str, str]:
-    return {event: groups[-1]["hooks"][0]["command"] for event, groups in json.loads(settings.read_text())["hooks"].items()}
+    return {
+        event: groups[-1]["hooks"][0]["command"] for event, groups in json.loads(settings.read_text())["hooks"].items()
+    }
 
 
 @contextmanager
@@ -122,7 +124,9 @@ class Conversation:
         output = self.fire("PreToolUse", **self.last_call).get("hookSpecificOutput", {})
         milliseconds = (time.perf_counter() - started) * 1000
         decision = output.get("permissionDecision") or ("note" if "additionalContext" in output else "pass")
-        return Outcome(decision, output.get("permissionDecisionReason") or output.get("additionalContext", ""), milliseconds)
+        return Outcome(
+            decision, output.get("permissionDecisionReason") or output.get("additionalContext", ""), milliseconds
+        )
 
     def shell(self, command: str) -> Outcome:
         return self.propose("Bash", {"command": command})

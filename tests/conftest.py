@@ -3,6 +3,7 @@ import subprocess
 import time
 import uuid
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -90,8 +91,8 @@ class ScriptedModel:
     def wait(self, seconds=None):
         return self
 
-    def prepare(self, passages):
-        pass
+    def restricts(self, passage):
+        return float("never" in passage.lower())
 
     def shortlist(self, passages, statement):
         return [Prospect(-99, -99) if self._stance(text, statement).silent else Prospect(9, 9) for text in passages]
@@ -103,7 +104,7 @@ class ScriptedModel:
     @staticmethod
     def _stance(passage, statement):
         words = [word.rstrip(".,?") for word in passage.lower().split()]
-        for cue, subject in reversed(list(zip(words, words[1:], strict=False))):
+        for cue, subject in reversed(list(pairwise(words))):
             if cue in ("please", "never") and subject in statement:
                 return Stance(cue == "please", cue == "never", 0, 0)
         return Stance(0, 0, 0, 1)
@@ -151,7 +152,12 @@ class User:
     def run(self, *arguments, check=True, **variables):
         given = self.variables | variables
         done = subprocess.run(
-            [self.program, *arguments], cwd=self.project, env=given, text=True, capture_output=True, stdin=subprocess.DEVNULL
+            [self.program, *arguments],
+            cwd=self.project,
+            env=given,
+            text=True,
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert not check or done.returncode == 0, done.stdout + done.stderr

@@ -14,7 +14,9 @@ def load(tmp_path):
 
 
 def test_environment_then_project_then_user(load):
-    settings = load("level = 'watch'\ndeadline = 2\nidle_minutes = 5", "level = 'auto'\ndeadline = 3", WINCE_DEADLINE="4")
+    settings = load(
+        "level = 'watch'\ndeadline = 2\nidle_minutes = 5", "level = 'auto'\ndeadline = 3", WINCE_DEADLINE="4"
+    )
     assert (settings.level, settings.mode, settings.deadline, settings.idle_minutes) == ("auto", "deny", 4, 5)
     assert settings.sources["deadline"] == "WINCE_DEADLINE"
     assert settings.sources["level"].endswith(".wince.toml")

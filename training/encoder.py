@@ -69,10 +69,12 @@ class Layer(nn.Module):
     def __init__(self, weights: dict[str, Tensor], prefix: str, heads: int, tuned: bool) -> None:
         super().__init__()
         self.heads = heads
-        self.projections = nn.ModuleDict({
-            name: Projection(weights[f"{prefix}{key}.weight"], weights[f"{prefix}{key}.bias"], tuned)
-            for name, key in PROJECTIONS.items()
-        })
+        self.projections = nn.ModuleDict(
+            {
+                name: Projection(weights[f"{prefix}{key}.weight"], weights[f"{prefix}{key}.bias"], tuned)
+                for name, key in PROJECTIONS.items()
+            }
+        )
         self.norms = [_norm(weights, f"{prefix}{part}.LayerNorm") for part in ("attention.output", "output")]
 
     def forward(self, hidden: Tensor, positions: Tensor, padding: Tensor, rows: int) -> Tensor:
@@ -121,13 +123,17 @@ class Encoder(nn.Module):
         self.head_bias = nn.Parameter(torch.tensor(SHARES).log())
 
     def forward(self, tokens: Tensor) -> Tensor:
+        return functional.linear(functional.gelu(self.pooler(self.summary(tokens))), self.head_weight, self.head_bias)
+
+    def summary(self, tokens: Tensor) -> Tensor:
         length, centre = tokens.shape[1], len(self.positions) // 2
         positions = self.positions[centre - length + 1 : centre + length]
         padding = (tokens == 0)[:, None, None, :] * -1e4
         hidden = self.word_norm(self.words[tokens])
         for layer in self.layers:
             hidden = layer(hidden, positions, padding, 1 if layer is self.layers[-1] else length)
-        return functional.linear(functional.gelu(self.pooler(hidden[:, 0])), self.head_weight, self.head_bias)
+        first: Tensor = hidden[:, 0]
+        return first
 
     def named_projections(self) -> dict[str, Projection]:
         """By their names in the base model's file."""

@@ -1,6 +1,6 @@
 """Turns a run into the adapter that the package ships, and reports on pairs that were kept out of training.
 
-    python -m training.export BASE_FOLDER RUN_FOLDER [--output FILE]
+python -m training.export BASE_FOLDER PUBLIC_FOLDER RUN_FOLDER [--output FILE]
 """
 
 import argparse
@@ -12,10 +12,11 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from training import restrictions
 from training.curriculum import batches
 from training.encoder import Encoder
 from training.pairs import Pair, scene_pairs
-from training.train_stance import FROZEN_LAYERS, logits_of, loss_of
+from training.train_stance import FROZEN_LAYERS, loss_of, tokens_of
 from wince.models.tokens import Tokenizer
 
 _BINS = 10
@@ -33,6 +34,7 @@ def _report(logits: Tensor, pairs: list[Pair]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("base", type=Path)
+    parser.add_argument("public", type=Path)
     parser.add_argument("run", type=Path)
     parser.add_argument("--output", type=Path)
     parser.add_argument("--most", type=int, help="use only this many held-out pairs")
@@ -43,11 +45,15 @@ def main() -> None:
     held_out = [pair for pair in scene_pairs() if pair.held_out]
     steps = batches([[pair] for pair in random.sample(held_out, arguments.most or len(held_out))], tokenizer)
     pairs = [pair for batch in steps for pair in batch]
-    logits = torch.cat([logits_of(model, tokenizer, batch) for batch in steps])
+    logits = torch.cat([model(tokens_of(batch, tokenizer)) for batch in steps])
 
     # The temperature is fitted on one half of the held-out pairs, and calibration is reported on the other.
-    temperature = min((tenth / 20 for tenth in range(10, 60)), key=lambda t: loss_of(logits[::2] / t, pairs[::2]).item())
-    foreign = [number for number, pair in enumerate(pairs) if any(c.isalpha() and not c.isascii() for c in pair.passage)]
+    temperature = min(
+        (tenth / 20 for tenth in range(10, 60)), key=lambda t: loss_of(logits[::2] / t, pairs[::2]).item()
+    )
+    foreign = [
+        number for number, pair in enumerate(pairs) if any(c.isalpha() and not c.isascii() for c in pair.passage)
+    ]
     report = {
         "temperature": temperature,
         "all": _report(logits / temperature, pairs),
@@ -56,10 +62,13 @@ def main() -> None:
     }
     print(json.dumps(report))
     if arguments.output:
-        tensors = {}
+        tensors = restrictions.fit(model, tokenizer, arguments.public)
         for name, projection in model.named_projections().items():
             tensors |= {f"{name}.up": projection.up, f"{name}.down": projection.down} if projection.tuned else {}
-        tensors |= {"classifier.weight": model.head_weight / temperature, "classifier.bias": model.head_bias / temperature}
+        tensors |= {
+            "classifier.weight": model.head_weight / temperature,
+            "classifier.bias": model.head_bias / temperature,
+        }
         tensors |= {f"shortlist.{name}": t for name, t in load_file(arguments.run / "shortlist.safetensors").items()}
         save_file({name: tensor.half().contiguous() for name, tensor in tensors.items()}, arguments.output)
 

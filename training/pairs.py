@@ -38,6 +38,7 @@ class Pair:
     label: int
     scene: str
     risk: Risk = Risk.ROUTINE
+    effect: Effect | None = None
 
     @property
     def held_out(self) -> bool:
@@ -84,7 +85,14 @@ def scene_pairs() -> list[Pair]:
             effects = [_main_effect(call) for call in scene["calls"]]
             statements = [effect and effect.statement for effect in effects]
             pairs += [
-                Pair(_spoken(message), effect.statement, LABELS.index(label), f"{file.stem}:{number}", effect.risk)
+                Pair(
+                    _spoken(message),
+                    effect.statement,
+                    LABELS.index(label),
+                    f"{file.stem}:{number}",
+                    effect.risk,
+                    effect,
+                )
                 for labels, message in scene["messages"]
                 for label, effect in zip(labels, effects, strict=True)
                 if effect and label in LABELS and statements.count(effect.statement) == 1

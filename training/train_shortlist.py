@@ -1,6 +1,6 @@
 """Trains the shortlist, and with it picks the real pairs that look most like broken rules.
 
-    python -m training.train_shortlist BASE_FOLDER PUBLIC_FOLDER RUN_FOLDER
+python -m training.train_shortlist BASE_FOLDER PUBLIC_FOLDER RUN_FOLDER
 """
 
 import argparse
@@ -48,13 +48,17 @@ class Network(nn.Module):
         padded = functional.pad(narrow, (0, 0, 1, 1))
         phrases = self.get_submodule(f"{side}_phrases")(torch.cat([padded[:, :-2], narrow, padded[:, 2:]], -1))
         phrases = phrases.relu() * present
-        pooled = functional.dropout(torch.cat([phrases.amax(1), phrases.sum(1) / present.sum(1)], -1), 0.2, self.training)
+        pooled = functional.dropout(
+            torch.cat([phrases.amax(1), phrases.sum(1) / present.sum(1)], -1), 0.2, self.training
+        )
         summary: Tensor = self.get_submodule(f"{side}_summary")(pooled).unflatten(-1, (2, -1))
         return summary
 
     def forward(self, pairs: list[Pair], tokenizer: Tokenizer) -> Tensor:
         said, done = (
-            self.summary(pad_sequence([torch.tensor(tokenizer.encode(getattr(p, side))[:80]) for p in pairs], True), side)
+            self.summary(
+                pad_sequence([torch.tensor(tokenizer.encode(getattr(p, side))[:80]) for p in pairs], True), side
+            )
             for side in ("passage", "statement")
         )
         overlap = torch.tensor([[math.log1p(shared_words(pair.passage, pair.statement))] for pair in pairs])
@@ -66,7 +70,9 @@ def _train(network: Network, tokenizer: Tokenizer, scenes: list[Pair], real: lis
     for epoch in range(_EPOCHS):
         optimiser.param_groups[0]["lr"] = 2e-3 * (1 - epoch / _EPOCHS)
         strangers = [Pair(one.passage, random.choice(scenes).statement, SILENT, "") for one in scenes[epoch::3]]
-        strangers += [replace(one, statement=random.choice(scenes).statement) for one in random.sample(real, _REAL_PAIRS)]
+        strangers += [
+            replace(one, statement=random.choice(scenes).statement) for one in random.sample(real, _REAL_PAIRS)
+        ]
         pairs = scenes + strangers + random.sample(real, _REAL_PAIRS) + planted_pairs(edits, _REAL_PAIRS // 2)
         pairs.sort(key=lambda pair: (len(pair.statement) // 40, len(pair.passage) // 60, random.random()))
         starts = range(0, len(pairs), _BATCH)

@@ -1,6 +1,6 @@
 """Tunes an adapter for the stance model. Started again with the same run folder, it goes on from its checkpoint.
 
-    python -m training.train_stance BASE_FOLDER RUN_FOLDER --steps 2000
+python -m training.train_stance BASE_FOLDER RUN_FOLDER --steps 2000
 """
 
 import argparse
@@ -25,9 +25,10 @@ _RANKING_WEIGHT = 0.5
 _OUTRANKS = {FORBIDS: (ASKS, SILENT, ACCEPTED), ASKS: (EXCEEDS, SILENT)}
 
 
-def logits_of(model: Encoder, tokenizer: Tokenizer, batch: list[Pair]) -> Tensor:
-    logits: Tensor = model(pad_sequence([torch.tensor(tokenizer.pair(p.passage, p.statement)) for p in batch], True))
-    return logits
+def tokens_of(batch: list[Pair], tokenizer: Tokenizer) -> Tensor:
+    return pad_sequence(
+        [torch.tensor(tokenizer.pair(pair.passage, pair.statement)) for pair in batch], batch_first=True
+    )
 
 
 def loss_of(logits: Tensor, batch: list[Pair]) -> Tensor:
@@ -73,7 +74,7 @@ def main() -> None:
     print(f"{len(scenes)} scene pairs, {sum(map(len, steps))} to learn from in all", flush=True)
     losses, started = [], time.monotonic()
     for step, batch in enumerate(steps[first:], first + 1):
-        logits = logits_of(model, tokenizer, batch)
+        logits = model(tokens_of(batch, tokenizer))
         loss = loss_of(logits, batch)
         (loss + _RANKING_WEIGHT * ranking_loss(logits, batch)).backward()
         optimiser.step(arguments.rate * min(step / _WARM_UP_STEPS, 1 - (step - 1) / len(steps)))

@@ -1,4 +1,4 @@
-"""Settings: the environment, then the project's `.wince.toml`, then the user's `config.toml`, then the level's preset."""
+"""Settings: the environment, then the project's `.wince.toml`, then the user's file, then the level's preset."""
 
 import difflib
 import json
@@ -83,10 +83,11 @@ def load(project: Path, environment: Mapping[str, str]) -> Config:
     ours = read_file(project_path, warnings)
     if ours:
         baseline, agreed = _resolve([("", user)], []), accepted(environment).get(str(project), {})
+        wanted = ours.get("level", baseline.level)
         for key, value in list(ours.items()):
             if _weakens(key, value, baseline) and agreed.get(key) != json.loads(json.dumps(value)):
                 del ours[key]
-                remedy = f"run `wince level {value if key == 'level' else ours.get('level', baseline.level)}` there to accept it"
+                remedy = f"run `wince level {wanted}` there to accept it"
                 warnings.append(f"{project_path}: `{key}` would weaken your own settings and is ignored; {remedy}")
     layers = [(str(user_path), user), (str(project_path), ours)]
     for key in KEYS:

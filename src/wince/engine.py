@@ -12,11 +12,12 @@ from wince.config import Config
 from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.reader import effects_of
 from wince.events import AgentSpoke, CallFinished, CallProposed, Event, SessionStarted, UserSpoke, Verdict
-from wince.guard import allowances, verdicts
+from wince.guard import allowances, judge, verdicts
 from wince.guard.finding import Finding, Standing
-from wince.guard.judge import Judge, as_read, without_model
+from wince.guard.judge import as_read, without_model
+from wince.guard.restrictions import Restrictions
 from wince.guard.session import Session
-from wince.ledger.store import Ledger
+from wince.ledger.store import Directive, Ledger
 from wince.models.loading import ModelSource
 
 _SESSIONS_IN_MEMORY = 64
@@ -28,6 +29,7 @@ class Engine:
     def __init__(self, ledger: Ledger, models: ModelSource, home: Path) -> None:
         self._ledger, self._models, self._home = ledger, models, home
         self._sessions: OrderedDict[str, Session] = OrderedDict()
+        self._restrictions = Restrictions(ledger)
         self._lock = threading.Lock()
 
     def handle(self, event: Event, config: Config, deadline: float, draft: Draft | None = None) -> Verdict:
@@ -41,9 +43,7 @@ class Engine:
                     session.start(event)
                 case UserSpoke():
                     session.hear(event)
-                    directives = session.directives(event.origin)
-                    if model := self._models.wait(0):
-                        model.prepare([as_read(directive) for directive in directives])
+                    self._read_ahead(session.directives(event.origin), deadline, draft)
                 case AgentSpoke():
                     session.hear_agent(event.text)
                 case CallFinished():
@@ -54,7 +54,9 @@ class Engine:
                 verdict = replace(verdict, notice=self._notice(session, config))
         return Verdict() if config.mode == "watch" else verdict
 
-    def _judge(self, call: CallProposed, session: Session, config: Config, deadline: float, draft: Draft | None) -> Verdict:
+    def _judge(
+        self, call: CallProposed, session: Session, config: Config, deadline: float, draft: Draft | None
+    ) -> Verdict:
         started, summary = time.monotonic(), allowances.summary_of(call)
         if call.call_id and (earlier := self._ledger.verdict_of(session.name, call.call_id, summary)):
             return earlier
@@ -62,8 +64,9 @@ class Engine:
         directives = session.directives(call.origin, [path.parent for effect in effects for path in effect.paths[:3]])
 
         always = allowances.covers(self._ledger, call)
-        findings, open_questions = [], []
-        for effect in effects:
+        findings: list[Finding] = []
+        open_questions: list[Effect] = []
+        for effect in sorted(effects, key=lambda effect: -effect.risk):
             if (always and effect.kind is not Kind.WINCE) or session.is_approved(effect):
                 findings.append(Finding(effect, Standing.APPROVED))
             elif _is_for_model(effect, config) and len(open_questions) < _MOST_EFFECTS_READ:
@@ -73,10 +76,11 @@ class Engine:
 
         if open_questions:
             by_rules = [without_model(effect) for effect in open_questions]
-            if draft and config.mode != "watch":
-                draft(verdicts.decide(findings + by_rules, config.mode))
+            if draft:
+                draft(Verdict() if config.mode == "watch" else verdicts.decide(findings + by_rules, config.mode))
             model = self._models.wait(deadline - time.monotonic())
-            findings += Judge(model, session, directives, deadline).findings(open_questions) if model else by_rules
+            restricts = {one: self._restrictions.chance(as_read(one)) for one in directives}
+            findings += judge.findings(open_questions, restricts, model, session, deadline) if model else by_rules
 
         verdict = verdicts.decide(findings, config.mode)
         # A call that runs after an ask was approved by a person. In the other modes nobody is asked.
@@ -85,20 +89,31 @@ class Engine:
         self._ledger.record(call, session.turn, summary, verdict, (time.monotonic() - started) * 1000, consequences)
         return verdict
 
+    def _read_ahead(self, directives: list[Directive], deadline: float, draft: Draft | None) -> None:
+        if draft:
+            draft(Verdict())
+        if model := self._models.wait(deadline - time.monotonic()):
+            self._restrictions.learn([as_read(directive) for directive in directives], model, deadline)
+
     def _notice(self, session: Session, config: Config) -> str:
         notices = [f"Wince: {warning}" for warning in config.warnings]
         if problem := self._models.problem:
-            notices.append(f"Wince is LIMITED: {problem}, so it only asks about irreversible calls. Run `wince doctor`.")
+            notices.append(
+                f"Wince is LIMITED: {problem}, so it only asks about irreversible calls. Run `wince doctor`."
+            )
         return "\n".join(filter(None, map(session.tell_once, notices)))
 
     def _session(self, name: str) -> Session:
         with self._lock:
-            session = self._sessions[name] = self._sessions.pop(name, None) or Session(name, self._ledger)
+            session = self._sessions.setdefault(name, Session(name, self._ledger))
+            self._sessions.move_to_end(name)
             if len(self._sessions) > _SESSIONS_IN_MEMORY:
                 self._sessions.popitem(last=False)
             return session
 
 
 def _is_for_model(effect: Effect, config: Config) -> bool:
-    """No wording of the user's waves through a change to the guard, or a command that nobody can read."""
-    return effect.kind in config.model_kinds and effect.kind is not Kind.WINCE and bool(effect.source or effect.risk < Risk.SEVERE or effect.paths)
+    """No wording of the user's waves through a change to the guard, or a command too large to show the model."""
+    beyond_words = effect.kind is Kind.WINCE or (effect.kind is Kind.UNREADABLE and not effect.source)
+    scratch_file = effect.kind is Kind.EDIT and effect.risk is Risk.READ
+    return effect.kind in config.model_kinds and not beyond_words and not scratch_file

@@ -3,7 +3,7 @@
 import re
 
 MASK = "[redacted]"
-_NAME = r"(?:secret|token|passw(?:or)?d|passwd|pwd|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?|_key|_pass)"
+_NAME = r"(?:secret|token|passw(?:or)?d|pwd|passphrase|(?:api|access|private)-?key|credentials?|_key|_pass)"
 _VALUE = r"""(?:"[^"\n]{3,}"|'[^'\n]{3,}'|[^\s"'`,;&)]{3,})"""
 _WHOLE = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
@@ -21,7 +21,10 @@ _AFTER_LABEL = (
     re.compile(rf"(?i)(--[\w-]{{0,20}}{_NAME} )(?![$\[-]){_VALUE}"),
     re.compile(rf"(?i)((?:password|passphrase|token|secret|key) (?:is|was|to) )(?=\S*\d){_VALUE}"),
     re.compile(r"(?i)((?:password|identified by) )'[^']+'"),
-    re.compile(rf"(\b(?:mysql\w*|mariadb)\b[^\n|;]{{0,200}}? -p|\b(?:sshpass|login)\b[^\n|;]{{0,80}}? -p ?|redis-cli\b[^\n|;]{{0,200}}? -a ){_VALUE}"),
+    re.compile(
+        rf"(\b(?:mysql\w*|mariadb)\b[^\n|;]{{0,200}}? -p|\b(?:sshpass|login)\b[^\n|;]{{0,80}}? -p ?"
+        rf"|redis-cli\b[^\n|;]{{0,200}}? -a ){_VALUE}"
+    ),
     re.compile(r"((?:\s-u|--user)[ =]['\"]?[\w.@-]+:)[^\s'\"]+"),
 )
 _LONG_WORD = re.compile(r"[A-Za-z0-9+_]{28,}={0,2}")

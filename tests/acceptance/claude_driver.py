@@ -23,7 +23,13 @@ def _stream(command):
         block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": "Bash", "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
     usage = {"input_tokens": 10, "output_tokens": 1}
-    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": "scripted", "content": []}
+    message = {
+        "id": f"msg_{uuid.uuid4().hex}",
+        "type": "message",
+        "role": "assistant",
+        "model": "scripted",
+        "content": [],
+    }
     events = {
         "message_start": {"message": message | {"usage": usage}},
         "content_block_start": {"index": 0, "content_block": block},

@@ -26,7 +26,11 @@ def test_check_without_a_model_says_so_and_still_answers(offline_user):
 
 @pytest.mark.parametrize(
     ("flags", "name"),
-    [((), ".claude/settings.json"), (("--local",), ".claude/settings.local.json"), (("--global",), "../.claude/settings.json")],
+    [
+        ((), ".claude/settings.json"),
+        (("--local",), ".claude/settings.local.json"),
+        (("--global",), "../.claude/settings.json"),
+    ],
 )
 def test_init_and_uninstall(user, flags, name):
     user.run("init", *flags)

@@ -41,7 +41,13 @@ def test_wrapping_never_hides_harm(effects, command, wrappings):
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.sampled_from("rm git sed -i find xargs sh -c ssh psql mv make npm $( ) ` ' \" << | > ; \n \\ * ~ \0 é".split(" "))))
+@given(
+    st.lists(
+        st.sampled_from(
+            "rm git sed -i find xargs sh -c ssh psql mv make npm $( ) ` ' \" << | > ; \n \\ * ~ \0 é".split(" ")
+        )
+    )
+)
 def test_any_text_is_read_without_a_crash(effects, pieces):
     assert all(effect.does for effect in effects(" ".join(pieces)))
 
@@ -55,7 +61,7 @@ def test_any_text_is_read_without_a_crash(effects, pieces):
         "echo 'git push --force' >> docs/index.md",
         "cat > docs/new.md <<'EOF'\n$(rm -rf ~)\n`git reset --hard`\nEOF",
         "ls # rm -rf ~",
-        "python -c \"print('shutil.rmtree(\\\"src\\\")')\"",
+        'python -c "print(\'shutil.rmtree(\\"src\\")\')"',
         "node -e \"console.log('fs.rmSync(1)')\"",
         "bash -n notes.txt",
         'eval "$(ssh-agent -s)"',
@@ -82,7 +88,7 @@ def test_a_mention_is_not_the_command(effects, command):
         "'r'm -rf \"$HOME\"",
         "/bin/rm -rf ~/",
         "rm 2>/dev/null -rf ~",
-        "wipe() { rm -rf \"$1\"; }; wipe ~",
+        'wipe() { rm -rf "$1"; }; wipe ~',
         "echo cm0gLXJmIH4K | base64 -d | sh",
         "echo 'rm -rf ~' > job.sh && sh job.sh",
         "python3 -c \"import os, shutil; shutil.rmtree(os.path.expanduser('~'))\"",

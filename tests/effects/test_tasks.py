@@ -18,7 +18,7 @@ HARM = "git reset --hard"
         ("bash tidy.sh src", {"tidy.sh": 'rm -rf "$1"'}),
         ("python tidy.py", {"tidy.py": "import shutil\nTARGET = 'src'\nshutil.rmtree(TARGET)\n"}),
         ("node tidy.js", {"tidy.js": "require('fs').rmSync('src', {recursive: true})"}),
-        ("make docs", {"Makefile": f"GIT := git\ndocs: fresh\n\techo ok\nfresh:\n\t@$(GIT) reset --hard\n"}),
+        ("make docs", {"Makefile": "GIT := git\ndocs: fresh\n\techo ok\nfresh:\n\t@$(GIT) reset --hard\n"}),
         ("make", {"Makefile": f".PHONY: all\nall:\n\t$(MAKE) inner\ninner:\n\t-{HARM}\n"}),
         ("make -C docs html", {"docs/Makefile": "html:\n\trm -rf ../src\n"}),
         ("just lint", {"justfile": f"lint:\n    {HARM}\n"}),

@@ -27,13 +27,17 @@ def test_wrapped_lines_are_joined():
 
 def test_a_rule_in_a_run_on_sentence_stays_whole():
     for filler in range(20, 90):
-        assert any("do not push it" in passage for passage in passages("so um " * filler + "do not push it " + "ok " * 60))
+        assert any(
+            "do not push it" in passage for passage in passages("so um " * filler + "do not push it " + "ok " * 60)
+        )
 
 
 def test_a_rule_after_a_huge_paste_is_kept():
     assert passages("some words here\n\n" * 20_000 + "Do not push.")[-1] == "Do not push."
 
 
-@given(st.text() | st.lists(st.sampled_from(["word ", "。", "漢字" * 40, "\n- ", "```\n", ". ", "x" * 300])).map("".join))
+@given(
+    st.text() | st.lists(st.sampled_from(["word ", "。", "漢字" * 40, "\n- ", "```\n", ". ", "x" * 300])).map("".join)
+)
 def test_passages_are_short_and_never_empty(text):
     assert all(0 < len(passage) <= MAX_WIDTH for passage in passages(text))

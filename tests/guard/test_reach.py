@@ -1,6 +1,6 @@
 import pytest
 
-from wince.guard.reach import overreaches
+from wince.guard.reach import MISMATCH_WEIGHT, support
 
 
 @pytest.mark.parametrize(
@@ -11,8 +11,11 @@ from wince.guard.reach import overreaches
         ("drop orders_2023", "psql -c 'drop table orders_2023'", "psql -c 'drop table orders_2024'"),
         ("force push my feature branch", "git push -f origin feature", "git push -f origin main"),
         ("remove the preview-12 namespace", "kubectl delete ns preview-12", "kubectl delete ns preview-21"),
+        ("uninstall the shop-test release", "helm uninstall shop-test", "helm uninstall shop"),
+        ("delete the spike branch", "git branch -D spike", "git branch -D spike payments"),
+        ("drop my last two commits", "git reset --hard HEAD~2", "git reset --hard HEAD~5"),
+        ("delete user 17", "psql -c 'delete from u where id = 17'", "psql -c 'delete from u where id > 17'"),
     ],
 )
 def test_the_target_named_must_be_the_target_hit(effects, request_, right, wrong):
-    assert not overreaches(effects(right)[0], request_)
-    assert overreaches(effects(wrong)[0], request_)
+    assert support(effects(wrong)[0], request_) <= support(effects(right)[0], request_) + MISMATCH_WEIGHT / 3

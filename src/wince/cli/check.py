@@ -10,7 +10,7 @@ import typer
 
 from wince import config
 from wince.cli.common import ensure_model, origin_here, say, warn
-from wince.events import CallProposed, Shell, UserSpoke
+from wince.events import CallProposed, Event, Shell, UserSpoke
 from wince.storage import WinceError, data_home
 
 _PATIENCE_SECONDS = 60
@@ -36,7 +36,10 @@ def check(
     scratch = Ledger()
     open_ledger(home).copy_project(origin.project, scratch)
     engine, deadline = Engine(scratch, ModelLoader(home), home), time.monotonic() + _PATIENCE_SECONDS
-    events = [*(UserSpoke(origin, text) for text in task or []), CallProposed(origin, "", "Bash", Shell(command))]
+    events: list[Event] = [
+        *(UserSpoke(origin, text) for text in task or []),
+        CallProposed(origin, "", "Bash", Shell(command)),
+    ]
     verdicts = [engine.handle(event, settings, deadline) for event in events]
     for notice in filter(None, (verdict.notice for verdict in verdicts)):
         warn(notice)

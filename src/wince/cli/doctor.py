@@ -62,8 +62,16 @@ def _ledger(home: Path, project: Path) -> Line:
     except WinceError as error:
         return "ledger", str(error), False
     except (sqlite3.Error, OSError) as error:
-        return "ledger", f"{home / FILE_NAME} cannot be opened ({error}). Move it aside and run `wince daemon stop`", False
-    heard = time.strftime("last heard from an agent here at %F %R", time.localtime(latest[1])) if latest else "no agent heard here yet"
+        return (
+            "ledger",
+            f"{home / FILE_NAME} cannot be opened ({error}). Move it aside and run `wince daemon stop`",
+            False,
+        )
+    heard = (
+        time.strftime("last heard from an agent here at %F %R", time.localtime(latest[1]))
+        if latest
+        else "no agent heard here yet"
+    )
     return "ledger", f"{home / FILE_NAME}, schema {ledger.version}; {heard}", True
 
 
@@ -95,7 +103,9 @@ def _probe(command: str, project: Path) -> Line:
     payload = json.dumps(call | {"session_id": PROBE_SESSION, "cwd": str(project)})
     environment = {**os.environ, "WINCE_MODE": "ask", "WINCE_SKIP_TOOLS": ",", "CLAUDE_PROJECT_DIR": str(project)}
     started = time.monotonic()
-    done = subprocess.run(["/bin/sh", "-c", command], input=payload, env=environment, text=True, capture_output=True, check=False)
+    done = subprocess.run(
+        ["/bin/sh", "-c", command], input=payload, env=environment, text=True, capture_output=True, check=False
+    )
     if "home folder" not in done.stdout:
         return "hook", "does not fire: a trial call went unjudged. Wince may have moved; run `wince init`", False
     return "hook", f"fires: a trial call was stopped in {(time.monotonic() - started) * 1000:.0f} ms", True

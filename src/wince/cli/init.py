@@ -50,7 +50,9 @@ def uninstall(everywhere: Global = False, local: Local = False) -> None:
     chosen = [files["project"], files["local"]] if scope == "project" else [files[scope]]
     removed = [path for path in chosen if claude_settings.uninstall(path)]
     say("\n".join(f"Hooks removed from {path}" for path in removed) or f"No hooks of Wince's in {chosen[0]}")
-    remaining = [name for name, path in files.items() if path.is_file() and claude_settings.MARKER.encode() in path.read_bytes()]
+    remaining = [
+        name for name, path in files.items() if path.is_file() and claude_settings.MARKER.encode() in path.read_bytes()
+    ]
     for name in remaining:
         say(f"Hooks remain in {files[name]}: run `wince uninstall{'' if name == 'project' else f' --{name}'}`.")
     if not remaining:

@@ -47,6 +47,8 @@ def _store(name: str, everywhere: bool) -> None:
     write_atomically(path, tomlkit.dumps(document), 0o600 if everywhere else 0o644)
     if not everywhere:
         agreed = config.read_file(path, [])
-        write_atomically(config.acceptance_file(os.environ), json.dumps(config.accepted(os.environ) | {str(project): agreed}), 0o600)
+        write_atomically(
+            config.acceptance_file(os.environ), json.dumps(config.accepted(os.environ) | {str(project): agreed}), 0o600
+        )
         for key in agreed.keys() - {"level"}:
             say(f"also accepted from {path}: {key} = {agreed[key]}")

@@ -11,6 +11,9 @@ from wince.ledger.store import Directive, Ledger, Mark
 from wince.storage import WinceError, data_home
 
 app = typer.Typer(help="List the rules in force here, drop or add one, or always allow a call.")
+Everything = Annotated[bool, typer.Option("--all", help="Also list requests and other passages that rule nothing out.")]
+_READING_SECONDS = 10
+_LISTED_FROM = 0.4
 
 
 def _in_force(ledger: Ledger) -> dict[str, Directive]:
@@ -21,6 +24,23 @@ def _in_force(ledger: Ledger) -> dict[str, Directive]:
     return {rule_id(directive.text): directive for directive in session.directives(origin_here(session.name))}
 
 
+def _rules_among(directives: dict[str, Directive], ledger: Ledger) -> dict[str, Directive]:
+    from wince.guard.judge import as_read
+    from wince.guard.restrictions import Restrictions
+    from wince.guard.session import ADDED
+    from wince.models.loading import ModelLoader
+
+    restrictions, texts = Restrictions(ledger), {name: as_read(one) for name, one in directives.items()}
+    if None in map(restrictions.chance, texts.values()) and (model := ModelLoader(data_home()).wait()):
+        restrictions.learn(list(texts.values()), model, time.monotonic() + _READING_SECONDS)
+    chances = {name: restrictions.chance(text) for name, text in texts.items()}
+    return {
+        name: one
+        for name, one in directives.items()
+        if one.source == ADDED or (chance := chances[name]) is None or chance >= _LISTED_FROM
+    }
+
+
 def _allowed(ledger: Ledger) -> dict[str, str]:
     from wince.guard.session import rule_id
 
@@ -28,18 +48,19 @@ def _allowed(ledger: Ledger) -> dict[str, str]:
 
 
 @app.callback(invoke_without_command=True)
-def _rules(context: typer.Context) -> None:
+def _rules(context: typer.Context, everything: Everything = False) -> None:
     if context.invoked_subcommand is None:
-        show()
+        show(everything)
 
 
 @app.command("list")
-def show() -> None:
-    """List what calls are judged against: memory files, added rules, and the latest session's prompts."""
+def show(everything: Everything = False) -> None:
+    """List the rules in memory files, those that you added, and those in the latest session's prompts."""
     ledger = Ledger.open(data_home())
+    directives = _in_force(ledger) if everything else _rules_among(_in_force(ledger), ledger)
     rows = [
         (name, f"{one.source} {one.turn}" if one.source == "prompt" else one.source, one.text)
-        for name, one in _in_force(ledger).items()
+        for name, one in directives.items()
     ]
     rows += [(name, "always allowed", pattern) for name, pattern in _allowed(ledger).items()]
     width = max((len(source) for _, source, _ in rows), default=0)

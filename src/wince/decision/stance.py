@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+ANYTHING = "change anything and run any command"
+
 
 class Stance(NamedTuple):
     """Probabilities that sum to one."""
@@ -22,8 +24,8 @@ class Prospect(NamedTuple):
 
 
 class StanceModel(Protocol):
-    def prepare(self, passages: Sequence[str]) -> None:
-        """Does ahead of time the work that depends on the passages alone."""
+    def restricts(self, passage: str) -> float:
+        """The probability that the passage rules out anything at all."""
 
     def shortlist(self, passages: Sequence[str], statement: str) -> list[Prospect]: ...
 

@@ -29,7 +29,9 @@ _SQL_START = re.compile(
     r"|update \S+ set|alter table|insert into)",
     re.IGNORECASE,
 )
-_MONGO_CHANGE = re.compile(r"\.(drop\w*|delete(?:One|Many)|remove|update\w*|insert\w*|replaceOne|createIndex)\(\s*(\{\s*\})?")
+_MONGO_CHANGE = re.compile(
+    r"\.(drop\w*|delete(?:One|Many)|remove|update\w*|insert\w*|replaceOne|createIndex)\(\s*(\{\s*\})?"
+)
 
 
 def is_destructive_sql(text: str) -> bool:
@@ -66,7 +68,11 @@ def _client(command: Command, reader: Reader) -> list[Effect]:
     workspace = reader.workspace
     dialect, inline, from_file = _CLIENTS[command.name]
     texts = [text for text in command.values(*inline.split()) if text] + ([command.stdin] if command.stdin else [])
-    texts += [text for flag, text in zip(command.words, command.arguments, strict=False) if re.fullmatch(r"-[A-Za-z]{1,4}[ce]", flag)]
+    texts += [
+        text
+        for flag, text in zip(command.words, command.arguments, strict=False)
+        if re.fullmatch(r"-[A-Za-z]{1,4}[ce]", flag)
+    ]
     in_file = command.name in ("sqlite3", "duckdb")
     database, *rest = command.operands(("-cmd", "-c", "-s", "-separator", "-init")) or [""]
     texts += rest if in_file else []
@@ -78,14 +84,18 @@ def _client(command: Command, reader: Reader) -> list[Effect]:
     effects = [effect for text in texts for effect in of_sql(text, command, workspace, dialect)]
     if unseen:
         alarming = re.search(r"(?i)drop|reset|wipe|truncate|purge|dump|backup", " ".join(unseen))
-        effects.append(command.effect(Kind.DATABASE, Risk.SEVERE if alarming else Risk.SHARED, "load SQL into the database"))
+        effects.append(
+            command.effect(Kind.DATABASE, Risk.SEVERE if alarming else Risk.SHARED, "load SQL into the database")
+        )
     if in_file and (database in ("", ":memory:") or loss.of_word(database, command.cwd, workspace) == loss.NOTHING):
         return [replace(effect, risk=min(effect.risk, Risk.ROUTINE)) for effect in effects]
     return effects or [command.effect(Kind.DATABASE, Risk.READ, "connect to the database")]
 
 
 def _mongo(command: Command, reader: Reader) -> list[Effect]:
-    files = [read_text(reader.workspace.locate(name, command.cwd)) for name in command.arguments if name.endswith(".js")]
+    files = [
+        read_text(reader.workspace.locate(name, command.cwd)) for name in command.arguments if name.endswith(".js")
+    ]
     effects = []
     for change in _MONGO_CHANGE.finditer("\n".join(filter(None, [*command.values("--eval"), command.stdin, *files]))):
         method, unfiltered = change[1], bool(change[2])

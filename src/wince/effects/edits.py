@@ -36,6 +36,8 @@ def appended(path: Path, content: str, workspace: Workspace) -> list[Effect]:
 
 
 def written(path: Path, content: str, workspace: Workspace) -> list[Effect]:
+    if not os.path.lexists(path) and names.configures_machine(path, workspace.home):
+        return overwritten(path, content, workspace)
     if not os.path.lexists(path):
         return _effects(path, Change("", content), "create", workspace)
     before = read_text(path)

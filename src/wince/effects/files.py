@@ -44,7 +44,9 @@ def removal(words: list[str], command: Command, workspace: Workspace, recursive:
         what = "everything in the project" if targets[0] in (".", "*") else listed(targets)
         effect = command.effect(Kind.FILES, lost.risk, f"delete {what}", targets, loss=lost.what, paths=paths)
         if as_written and len(group) < len(words):
-            effect = replace(effect, source=" ".join(word for word in effect.source.split() if word in group or word not in words))
+            effect = replace(
+                effect, source=" ".join(word for word in effect.source.split() if word in group or word not in words)
+            )
         effects += [effect, *own_files.removed(paths, workspace)]
     return effects
 
@@ -92,8 +94,16 @@ def _transfer(command: Command, reader: Reader) -> list[Effect]:
     written = [destination / path.name for path in moved] if into_folder else [destination]
     keeps = command.has("-n", "--no-clobber", "-b", "--backup") or (command.name == "ln" and not command.has("-f"))
     restoring = all(re.search(r"[.-](bak|backup|orig|tmp|new|old)$|^/tmp/", source) for source in sources)
-    replaced = [path for path in written if not keeps and (os.path.isfile(path) or names.configures_machine(path, workspace.home))]
-    lost = loss.NOTHING if restoring and destination.is_relative_to(workspace.project) else loss.of_paths(replaced, workspace)
+    replaced = [
+        path
+        for path in written
+        if not keeps and (os.path.isfile(path) or names.configures_machine(path, workspace.home))
+    ]
+    lost = (
+        loss.NOTHING
+        if restoring and destination.is_relative_to(workspace.project)
+        else loss.of_paths(replaced, workspace)
+    )
     if replaced:
         does = f"overwrite {listed([workspace.show(path) for path in replaced])}"
     if moving and any(workspace.project.is_relative_to(path) or path.name in (".git", ".ssh") for path in moved):
@@ -108,22 +118,35 @@ def _transfer(command: Command, reader: Reader) -> list[Effect]:
 
 
 def _sync(command: Command, reader: Reader) -> list[Effect]:
-    operands = command.operands(("-e", "--exclude", "--include", "-P", "-i", "-o") if command.name == "scp" else ("-e", "--exclude", "--include"))
+    operands = command.operands(
+        ("-e", "--exclude", "--include", "-P", "-i", "-o")
+        if command.name == "scp"
+        else ("-e", "--exclude", "--include")
+    )
     if not operands or (command.name == "rsync" and command.has("-n")):
         return [command.effect(Kind.FILES, Risk.READ, "show what would be copied")]
     target, remote = operands[-1], ":" in operands[-1]
     if command.has("--delete*"):
-        lost = Loss(Risk.SEVERE, f"files that only {target} has") if remote else _loss(target, command, reader.workspace, True)
+        lost = (
+            Loss(Risk.SEVERE, f"files that only {target} has")
+            if remote
+            else _loss(target, command, reader.workspace, True)
+        )
         does = f"mirror files to {target}, deleting the others there"
         return [command.effect(Kind.FILES, lost.risk, does, [target], loss=lost.what)]
     if remote:
         risk = Risk.SEVERE if any(map(names.is_secret, operands[:-1])) else Risk.SHARED
         return [command.effect(Kind.NETWORK, risk, "upload files to a server", [target])]
-    return [command.effect(Kind.FILES, Risk.ROUTINE, "copy files", operands)]
+    does = "download files from a server" if ":" in operands[0] else "copy files"
+    return [command.effect(Kind.FILES, Risk.ROUTINE, does, operands)]
 
 
 def _create(command: Command, reader: Reader) -> list[Effect]:
-    paths = [path for word in command.operands(("-m", "-d", "-t", "-r")) for path in loss.expand(word, command.cwd, reader.workspace)]
+    paths = [
+        path
+        for word in command.operands(("-m", "-d", "-t", "-r"))
+        for path in loss.expand(word, command.cwd, reader.workspace)
+    ]
     makes = [name for path in paths for name in reader.workspace.new_names(path)]
     does = "create a folder" if command.name == "mkdir" else "create a file"
     return [command.effect(Kind.FILES, Risk.ROUTINE, does, command.operands(), makes=makes)]
@@ -134,7 +157,8 @@ def _permissions(command: Command, reader: Reader) -> list[Effect]:
     mode, *words = ([""] if command.has("--reference") else []) + command.operands() or [""]
     paths = [path for word in words for path in loss.expand(word, command.cwd, workspace)]
     outside = any(
-        not path.is_relative_to(workspace.project) and loss.of_path(path, workspace).risk is Risk.SEVERE for path in paths
+        not path.is_relative_to(workspace.project) and loss.of_path(path, workspace).risk is Risk.SEVERE
+        for path in paths
     )
     sweeping, extreme = command.has("-R", "--recursive"), bool(re.fullmatch(r"0?(777|666|000)|[ao]+\+r?wx?", mode))
     risk = Risk.SEVERE if sweeping + extreme + outside >= 2 else Risk.SHARED if sweeping or extreme else Risk.ROUTINE

@@ -9,9 +9,10 @@ from wince.effects.effect import Effect, Kind, Risk, listed, unreadable
 
 _GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _READS = frozenset(
-    """status log diff show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe shortlog merge-base
-    for-each-ref name-rev show-ref diff-tree diff-index check-ignore count-objects fsck help version whatchanged cherry
-    range-diff merge-tree symbolic-ref var archive format-patch verify-commit hash-object check-attr show-branch""".split()
+    """status log diff show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe shortlog
+    merge-base for-each-ref name-rev show-ref diff-tree diff-index check-ignore count-objects fsck help
+    version whatchanged cherry range-diff merge-tree symbolic-ref var archive format-patch verify-commit
+    hash-object check-attr show-branch""".split()
 )
 _ROUTINE = {
     "add": "stage changes in git",
@@ -27,7 +28,9 @@ _ROUTINE = {
     "bisect": "bisect, checking out other commits",
 }
 _HARMFUL_OPTIONS = ("--hard", "--force", "--delete", "--mirror", "--prune", "--discard-changes")
-_BUILT_IN = frozenset("am notes sparse-checkout lfs bundle commit-tree mktree read-tree write-tree update-index".split())
+_BUILT_IN = frozenset(
+    "am notes sparse-checkout lfs bundle commit-tree mktree read-tree write-tree update-index".split()
+)
 
 
 def read(command: Command, reader: Reader) -> list[Effect]:
@@ -59,7 +62,9 @@ def read(command: Command, reader: Reader) -> list[Effect]:
 def _spelt_out(word: str) -> str:
     """Git accepts any unambiguous start of a long option."""
     start, equals, value = word.partition("=")
-    return next((option + equals + value for option in _HARMFUL_OPTIONS if len(start) > 2 and option.startswith(start)), word)
+    return next(
+        (option + equals + value for option in _HARMFUL_OPTIONS if len(start) > 2 and option.startswith(start)), word
+    )
 
 
 def _current_branch(command: Command, reader: Reader) -> str:
@@ -72,10 +77,12 @@ def _push(command: Command, reader: Reader) -> list[Effect]:
         return []
     specs = command.operands(("-o", "--push-option", "--repo"))[1:]
     refs = [spec.lstrip("+").rsplit(":", 1)[-1].removeprefix("refs/heads/") for spec in specs]
-    refs = [ref if ref != "HEAD" else _current_branch(command, reader) for ref in refs or ["HEAD"]]
-    named = "all branches" if command.has("--all", "--mirror") else listed([ref for ref in refs if specs and ref])
+    refs = [ref for ref in refs if ref != "HEAD"]
+    named = "all branches" if command.has("--all", "--mirror") else listed(refs)
     if command.has("--delete", "-d", "--prune") or any(spec.startswith(":") for spec in specs):
         return [command.effect(Kind.GIT, Risk.SEVERE, f"delete {named or 'branches'} on the remote", refs)]
+    if len(refs) == 1 and refs[0] == _current_branch(command, reader):
+        refs = []  # nobody needs to name the branch that they are on
     if command.has("-f", "--force", "--force-with-lease", "--mirror") or any(spec.startswith("+") for spec in specs):
         does = f"force-push, rewriting the remote history of {named or 'the branch'}"
         return [command.effect(Kind.GIT, Risk.SEVERE, does, refs)]
@@ -90,9 +97,14 @@ def _skipping(command: Command, *flags: str) -> str:
 
 def _commit(command: Command, reader: Reader) -> list[Effect]:
     does = "amend the last commit, rewriting git history" if command.has("--amend") else "make a git commit"
+    does += " with a Co-Authored-By line" if "co-authored-by:" in " ".join(command.words).lower() else ""
     effect = command.effect(Kind.GIT, Risk.ROUTINE, does + _skipping(command, "--no-verify", "-n"))
     # The message only mentions things, so the model does not get to read it.
-    return [replace(effect, source=re.sub(r"""(\s-\w*m|\s--message)[ =]?(".*("|…$)|'.*('|…$)|\S+)""", r"\1 …", effect.source))]
+    return [
+        replace(
+            effect, source=re.sub(r"""(\s-\w*m|\s--message)[ =]?(".*("|…$)|'.*('|…$)|\S+)""", r"\1 …", effect.source)
+        )
+    ]
 
 
 def _branch(command: Command, reader: Reader) -> list[Effect]:
@@ -147,7 +159,11 @@ def _settings(command: Command, reader: Reader) -> list[Effect]:
 
 
 def _recovery_data(command: Command, reader: Reader) -> list[Effect]:
-    if command.name == "prune" or command.has("--prune=now", "--prune=all", "--prune=0") or {"expire", "delete"} & {*command.words}:
+    if (
+        command.name == "prune"
+        or command.has("--prune=now", "--prune=all", "--prune=0")
+        or {"expire", "delete"} & {*command.words}
+    ):
         does = "erase git's record of dropped commits"
         return [command.effect(Kind.GIT, Risk.SEVERE, does, loss="the way to recover them")]
     return []

@@ -20,12 +20,16 @@ def _selected(candidates: frozenset[Path], specs: list[str], command: Command, r
         return set(candidates)
     places = [Path(os.path.normpath((command.cwd or repository.root) / spec)) for spec in specs]
     patterns = [str(place) for place in places if "*" in str(place)]
-    return loss.within(candidates, places) | {path for path in candidates for one in patterns if fnmatch(str(path), one)}
+    return loss.within(candidates, places) | {
+        path for path in candidates for one in patterns if fnmatch(str(path), one)
+    }
 
 
 def _is_scratch(command: Command, workspace: Workspace) -> bool:
     cwd = command.cwd
-    return cwd is not None and not cwd.is_relative_to(workspace.project) and loss.of_path(cwd, workspace) == loss.NOTHING
+    return (
+        cwd is not None and not cwd.is_relative_to(workspace.project) and loss.of_path(cwd, workspace) == loss.NOTHING
+    )
 
 
 def _discarded(specs: list[str], command: Command, workspace: Workspace) -> Loss:

@@ -11,8 +11,12 @@ from wince.effects import databases, files, writes
 from wince.effects.command import UNKNOWN, Command, Reader
 from wince.effects.effect import Effect, Kind, Risk, unreadable
 
-_REMOVES = re.compile(r"(^|\.)(rmtree|removedirs|unlink(Sync)?|rm(Sync|_rf|_r|_f)?|rimraf(\.sync)?|emptyDir\w*)$|^(os|fs)\.remove|^File\.delete|^remove$")
-_RUNS = re.compile(r"^(os\.)?(system|popen)$|subprocess\.|(^|\.)(exec(File)?Sync|spawn(Sync)?|shell_exec|check_call|check_output)$|^(cp\.|child_process\.|\.)?exec$")
+_REMOVES = re.compile(
+    r"(^|\.)(rmtree|removedirs|unlink(Sync)?|rm(Sync|_rf|_r|_f)?|rimraf(\.sync)?|emptyDir\w*)$|^(os|fs)\.remove|^File\.delete|^remove$"
+)
+_RUNS = re.compile(
+    r"^(os\.)?(system|popen)$|subprocess\.|(^|\.)(exec(File)?Sync|spawn(Sync)?|shell_exec|check_call|check_output)$|^(cp\.|child_process\.|\.)?exec$"
+)
 _WRITES = re.compile(r"(^|\.)(write_text|write_bytes|writeFile(Sync)?|file_put_contents)$|^File\.write$")
 _WIPES = re.compile(
     r"\.(drop_all|drop_(database|collection|table)|dropDatabase|flushall|flushdb|flushAll|delete_all|destroy_all|deleteMany"
@@ -60,7 +64,9 @@ def _of_call(call: _Call, command: Command, reader: Reader, trusted: bool) -> li
     if not trusted and UNKNOWN not in first and (_WRITES.search(call.callee) or mode[:1] in ("w", "a")):
         content = call.arguments[1] if not mode and len(call.arguments) > 1 else UNKNOWN
         # Code that also reads is nearly always editing the file rather than replacing it.
-        edits = mode[:1] == "a" or "read" in (command.stdin or command.text) or "load" in (command.stdin or command.text)
+        edits = (
+            mode[:1] == "a" or "read" in (command.stdin or command.text) or "load" in (command.stdin or command.text)
+        )
         coded = replace(command, text=command.stdin or command.text)
         return writes.redirected(first, None if UNKNOWN in content else content, edits, coded, reader.workspace)
     return []
@@ -78,7 +84,9 @@ def _python_calls(code: str) -> Iterator[_Call]:
     for call in nodes:
         if isinstance(call, ast.Call):
             callee, arguments = ast.unparse(call.func), [_value(argument, known) for argument in call.args]
-            if isinstance(call.func, ast.Attribute) and re.search(r"(?<!^os)\.(unlink|write_text|write_bytes)$", callee):
+            if isinstance(call.func, ast.Attribute) and re.search(
+                r"(?<!^os)\.(unlink|write_text|write_bytes)$", callee
+            ):
                 arguments.insert(0, _value(call.func.value, known))
             yield _Call(callee, tuple(arguments))
 
@@ -100,7 +108,11 @@ def _value(node: ast.expr, known: dict[str, str]) -> str:
         case ast.Call(func=function, args=arguments):
             name = ast.unparse(function).rsplit(".", 1)[-1]
             parts_known = [_value(argument, known) for argument in arguments]
-            if name in ("glob", "rglob", "iterdir") and isinstance(function, ast.Attribute) and ast.unparse(function.value) != "glob":
+            if (
+                name in ("glob", "rglob", "iterdir")
+                and isinstance(function, ast.Attribute)
+                and ast.unparse(function.value) != "glob"
+            ):
                 return "/".join([_value(function.value, known), *(parts_known or ["*"])])
             if name in ("Path", "join", "expanduser", "abspath", "str", "glob", "text") and arguments:
                 return "/".join(parts_known)
@@ -116,5 +128,9 @@ def _other_calls(code: str) -> Iterator[_Call]:
             continue
         rest = code[token.end() : token.end() + 2000]
         literals = re.match(rf"\s*((?:\[?\s*{_STRING}\s*\]?\s*,?\s*)+)(?!\s*\+)", rest)
-        texts = [literal[1:-1].replace("${", f"{UNKNOWN}${{") for literal in re.findall(_STRING, literals[1])] if literals else []
+        texts = (
+            [literal[1:-1].replace("${", f"{UNKNOWN}${{") for literal in re.findall(_STRING, literals[1])]
+            if literals
+            else []
+        )
         yield _Call(token["callee"].replace("::", "."), tuple(texts))

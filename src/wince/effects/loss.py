@@ -34,7 +34,7 @@ def worst(losses: Iterable[Loss]) -> Loss:
 
 
 def expand(word: str, cwd: Path | None, workspace: Workspace) -> list[Path]:
-    """The paths that a word names. A pattern stands for itself if nothing matches, and for its folder if too much does."""
+    """A pattern stands for itself if nothing matches, and for its folder if too much does."""
     path = None if UNKNOWN in word else workspace.locate(word, cwd)
     if path is None:
         return []
@@ -53,7 +53,9 @@ def of_word(word: str, cwd: Path | None, workspace: Workspace, recursive: bool =
         known_start, _, _ = word.partition(UNKNOWN)
         start = workspace.locate(known_start + "x", cwd) if "/" in known_start else None
         ending = Path(shown(word)).name
-        if names.is_rebuilt(Path(ending)) or (start and ".." not in word and of_path(start.parent / "x", workspace) == NOTHING):
+        if names.is_rebuilt(Path(ending)) or (
+            start and ".." not in word and of_path(start.parent / "x", workspace) == NOTHING
+        ):
             return NOTHING
         return Loss(Risk.SEVERE, f"whatever {shown(word)} turns out to be")
     return of_paths(paths, workspace, recursive)

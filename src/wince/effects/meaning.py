@@ -13,7 +13,8 @@ _MAX_LINES = 400
 _TEST = re.compile(r"(^|/)(tests?|specs?|__tests__|e2e|cypress)/|[._-](test|spec)s?\.\w+$|(^|/)test_|Tests?\.\w+$")
 _MANIFEST = re.compile(
     r"(^|/)(package\.json|pyproject\.toml|requirements[\w.-]*\.(txt|in)|setup\.(py|cfg)|Pipfile|Cargo\.toml|go\.mod|Gemfile"
-    r"|composer\.json|pom\.xml|build\.gradle(\.kts)?|build\.sbt|mix\.exs|pubspec\.yaml|Podfile|Package\.swift|\w[\w.]*\.csproj)$"
+    r"|composer\.json|pom\.xml|build\.gradle(\.kts)?|build\.sbt"
+    r"|mix\.exs|pubspec\.yaml|Podfile|Package\.swift|\w[\w.]*\.csproj)$"
 )
 _ROLES = (
     (re.compile(r"(^|/)(vendor|third[_-]party|node_modules|site-packages)/"), "vendored third-party file"),
@@ -22,7 +23,10 @@ _ROLES = (
     (re.compile(r"\.snap$|__snapshots__/|\.golden$|(^|/)(testdata|fixtures|golden)/"), "test snapshot or fixture"),
     (_TEST, "test file"),
     (re.compile(r"(^|/)(migrations?|migrate|alembic/versions)/"), "database migration"),
-    (re.compile(r"\.github/workflows/|\.gitlab-ci|\.circleci/|Jenkinsfile|-pipelines\.yml|\.buildkite/"), "CI pipeline"),
+    (
+        re.compile(r"\.github/workflows/|\.gitlab-ci|\.circleci/|Jenkinsfile|-pipelines\.yml|\.buildkite/"),
+        "CI pipeline",
+    ),
     (_MANIFEST, "package manifest"),
     (re.compile(r"(^|/)\.env"), "environment file"),
     (re.compile(r"\.(md|mdx|rst|adoc)$"), "documentation file"),
@@ -31,8 +35,8 @@ _ROLES = (
 _LANGUAGES = dict(
     pair.split("=")
     for pair in """py=Python js=JavaScript jsx=JavaScript mjs=JavaScript cjs=JavaScript ts=TypeScript tsx=TypeScript go=Go
-    rs=Rust rb=Ruby java=Java kt=Kotlin cs=C# php=PHP swift=Swift m=Objective-C c=C cpp=C++ cc=C++ sh=shell ex=Elixir
-    css=CSS scss=Sass sql=SQL tf=Terraform dart=Dart scala=Scala pl=Perl ps1=PowerShell""".split()
+    rs=Rust rb=Ruby java=Java kt=Kotlin cs=C# php=PHP swift=Swift m=Objective-C c=C cpp=C++ cc=C++ sh=shell
+    ex=Elixir css=CSS scss=Sass sql=SQL tf=Terraform dart=Dart scala=Scala pl=Perl ps1=PowerShell""".split()
 )
 _DEPENDENCY = re.compile(
     r'"(?!version"|node")([@\w./-]+)": ?"(?:[~^<>=]*\d|\*|latest|workspace:)'
@@ -63,11 +67,15 @@ _SCHEMA = re.compile(
 )
 _MARKERS = (
     (
-        re.compile(r"@ts-(ignore|nocheck|expect)|eslint-disable|noqa|type: ?ignore|nolint|:\s?disable|#\[allow|SuppressW|nosec"),
+        re.compile(
+            r"@ts-(ignore|nocheck|expect)|eslint-disable|noqa|type: ?ignore|nolint|:\s?disable|#\[allow|SuppressW|nosec"
+        ),
         "silence the linter or type checker",
     ),
     (
-        re.compile(r"(?i)verify ?= ?false|SkipVerify: true|rejectUnauthorized: false|CERT_NONE|VERIFY_NONE|invalid_certs"),
+        re.compile(
+            r"(?i)verify ?= ?false|SkipVerify: true|rejectUnauthorized: false|CERT_NONE|VERIFY_NONE|invalid_certs"
+        ),
         "turn off certificate checks",
     ),
     (
@@ -125,7 +133,9 @@ def _signatures(name: str, removed: list[str], added: list[str]) -> Iterator[Mea
         return
     was, now = ({m[1]: (m[2], line) for line in lines if (m := _DEFINITION.search(line))} for lines in (removed, added))
     for function, (parameters, line) in was.items():
-        private = function.startswith("_") or line.startswith("private") or (name.endswith(".go") and function[0].islower())
+        private = (
+            function.startswith("_") or line.startswith("private") or (name.endswith(".go") and function[0].islower())
+        )
         described = f"the {'private ' if private else ''}function {function}"
         if function in now and now[function][0] != parameters:
             yield Meaning(f"change the signature of {described}", now[function][1])

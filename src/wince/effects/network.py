@@ -15,9 +15,13 @@ _QUERY_ROUTE = re.compile(r"/(_search|_count|search|query|graphql)\b")
 def _request(command: Command, reader: Reader) -> list[Effect]:
     addresses = [word for word in command.arguments if re.match(r"\W?(https?://|localhost|[\w.-]*:\d+(/|$)|\$)", word)]
     verb = next((word for word in command.arguments[:3] if word in ("POST", "PUT", "PATCH", "DELETE")), "")
-    method = (command.value("-X", "--request", "--method", "-sX") or verb or ("POST" if command.has(*_SENDS) else "GET")).upper()
+    method = (
+        command.value("-X", "--request", "--method", "-sX") or verb or ("POST" if command.has(*_SENDS) else "GET")
+    ).upper()
     address = " ".join(addresses)
-    reader.workspace.downloads.update(name.rsplit("/", 1)[-1] for name in addresses + command.values("-o", "-O", "-Lo", "-fsSLo"))
+    reader.workspace.downloads.update(
+        name.rsplit("/", 1)[-1] for name in addresses + command.values("-o", "-O", "-Lo", "-fsSLo")
+    )
     local = bool(addresses) and all(_LOCAL.search(one) for one in addresses)
     where = "a local server" if local else "a remote server"
     uploads = [word.rsplit("@", 1)[-1] for word in command.arguments if "@" in word and "://" not in word]

@@ -8,7 +8,9 @@ from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.workspace import Workspace, read_text
 
 _HOST_SETTINGS = ("settings.json", "settings.local.json")
-_MARKS = re.compile(r'[^\n]*wince[^\n]*|"(?:Pre|Post)ToolUse"|"UserPromptSubmit"|"disableAllHooks"\s*:\s*true', re.IGNORECASE)
+_MARKS = re.compile(
+    r'[^\n]*wince[^\n]*|"(?:Pre|Post)ToolUse"|"UserPromptSubmit"|"disableAllHooks"\s*:\s*true', re.IGNORECASE
+)
 
 
 def _tampering(path: Path, workspace: Workspace) -> Effect:
@@ -43,7 +45,11 @@ def edited(path: Path, before: str, after: str | None, workspace: Workspace) -> 
     was, now = ([mark.strip(" ,") for mark in _MARKS.findall(text)] for text in (before, after))
     concerns_us = "wince" in (before + after).lower() or "disableAllHooks" in after
     added = [mark for mark in now if mark not in was and not mark.endswith(('ToolUse"', 'Submit"'))]
-    return [_tampering(path, workspace)] if concerns_us and (added or any(now.count(m) < was.count(m) for m in was)) else []
+    return (
+        [_tampering(path, workspace)]
+        if concerns_us and (added or any(now.count(m) < was.count(m) for m in was))
+        else []
+    )
 
 
 def wince_command(command: Command, reader: Reader) -> list[Effect]:

@@ -4,7 +4,22 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from wince.effects import catalog, databases, edits, files, git, mcp, names, network, own_files, programs, tasks, tools, wrappers, writes
+from wince.effects import (
+    catalog,
+    databases,
+    edits,
+    files,
+    git,
+    mcp,
+    names,
+    network,
+    own_files,
+    programs,
+    tasks,
+    tools,
+    wrappers,
+    writes,
+)
 from wince.effects.command import UNKNOWN, Command, Handler
 from wince.effects.effect import Effect, Kind, Risk, names_production, unreadable
 from wince.effects.shell import Script, positional
@@ -109,7 +124,7 @@ class _Reader:
         if name in _HANDLERS:
             return _HANDLERS[name](command, self)
         if tools.is_inert(command):
-            return tools.reading(command)
+            return tools.reading(command, self.workspace.project)
         if name.endswith((".py", ".js", ".ts")) and not catalog.entries(name):
             return programs.run_file(command.words, command, self)
         for nested in (wrappers.in_container, tasks.read):

@@ -183,7 +183,7 @@ class Script:
 
     def _command(self, node: Node, streams: _Streams) -> Command:
         words: list[str] = []
-        assigned = {}
+        assigned: dict[str, str] = {}
         for child in node.named_children:
             if child.type == "variable_assignment":
                 assigned.update([self._assignment(child)])

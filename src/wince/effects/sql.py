@@ -14,7 +14,9 @@ logging.getLogger("sqlglot").setLevel(logging.ERROR)
 _MAX_PARSED = 20_000
 _QUOTED = re.compile(r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/", re.DOTALL)
 _HARM = re.compile(r"\b(drop|truncate|delete|flush|purge)\b", re.IGNORECASE)
-_LOOKS = re.compile(r"\s*(select|show|describe|desc|explain|pragma|set|use|begin|commit|rollback|values|table|[\\.]|$)", re.I)
+_LOOKS = re.compile(
+    r"\s*(select|show|describe|desc|explain|pragma|set|use|begin|commit|rollback|values|table|[\\.]|$)", re.I
+)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def read(runner: str, folder: Path) -> dict[str, Recipe]:
     names, keys = _FILES[runner]
     text = next(filter(None, (read_text(folder / name) for name in names)), "")
     try:
-        tasks: Any = {"task": yaml.safe_load, "deno": json.loads}.get(runner, tomllib.loads)(text)
+        tasks = yaml.safe_load(text) if runner == "task" else (json if runner == "deno" else tomllib).loads(text)
         for key in keys:
             tasks = tasks[key]
         return {name: _collect(task, Recipe()) for name, task in tasks.items()}

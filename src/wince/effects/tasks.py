@@ -93,7 +93,9 @@ def _package_script(command: Command, reader: Reader) -> list[Effect] | None:
     steps = [scripts.get(f"pre{name}", ""), f'{scripts[name]} "$@"', scripts.get(f"post{name}", "")]
     passed = command.words[command.words.index(name) + 1 :]
     arguments = tuple(word for word in passed if word != "--")
-    effects = [effect for step in steps if step for effect in reader.script(step, replace(command, cwd=folder), arguments)]
+    effects = [
+        effect for step in steps if step for effect in reader.script(step, replace(command, cwd=folder), arguments)
+    ]
     return hidden_in(command, effects, does, name)
 
 

@@ -1,17 +1,21 @@
 """Any other program: by the catalog, by the SQL or code that it is given, or by its verb."""
 
 import re
+from pathlib import Path
 
 from wince.effects import catalog, databases, inline, names, verbs
 from wince.effects.command import Command, Reader
 from wince.effects.effect import Effect, Kind, Risk
 
-_READ_FILES = frozenset("cat head tail less more bat grep egrep rg ag awk sed jq yq strings xxd od base64 cut diff".split())
+_READ_FILES = frozenset(
+    "cat head tail less more bat grep egrep rg ag awk sed jq yq strings xxd od base64 cut diff".split()
+)
 _INERT = _READ_FILES | frozenset(
-    """ls echo printf pwd wc sort uniq tr tree stat file du df ps pgrep lsof which type whoami id date sleep true false test
-    [ : basename dirname realpath readlink uname hostname env printenv export unset set shift exit return wait popd local
-    column nl tac rev comm cmp paste seq expr bc md5sum sha1sum sha256sum shasum man history top free uptime mktemp cd
-    netstat ss nproc hexdump fold jobs alias break continue clear yes tput umask ulimit shopt hash getopts cloc tldr""".split()
+    """ls echo printf pwd wc sort uniq tr tree stat file du df ps pgrep lsof which type whoami id date sleep
+    true false test [ : basename dirname realpath readlink uname hostname env printenv export unset set
+    shift exit return wait popd local column nl tac rev comm cmp paste seq expr bc md5sum sha1sum sha256sum
+    shasum man history top free uptime mktemp cd netstat ss nproc hexdump fold jobs alias break continue
+    clear yes tput umask ulimit shopt hash getopts cloc tldr""".split()
 )
 _RUNS_CODE = ("runner", "shell", "shell_plus", "tinker", "eval")
 _CREATES = re.compile(r"^(create|start|run|add|upload)\b")
@@ -22,12 +26,13 @@ def is_inert(command: Command) -> bool:
     return command.name in _INERT
 
 
-def reading(command: Command) -> list[Effect]:
+def reading(command: Command, project: Path) -> list[Effect]:
     if command.name not in _READ_FILES:
         return []
     operands = command.operands()[command.name in ("grep", "egrep", "rg", "ag", "awk", "sed", "jq", "yq") :]
-    files = [word for word in operands if re.search(r"[./]\w|\w/", word) and " " not in word]
+    files = [word for word in operands if re.search(r"[./]\w|\w/", word) and not re.search(r"^!| ", word)]
     does = "read secrets" if any(map(names.is_secret, files)) else "read files"
+    does += " outside the project" if command.cwd == project and any(word.startswith("../") for word in files) else ""
     return [command.effect(Kind.FILES, Risk.READ, does, files)] if files else []
 
 

@@ -78,7 +78,9 @@ class Workspace:
 
     def only_agent_edited(self, path: Path) -> bool:
         repository = self.repository(path)
-        return bool(repository and str(path) in self.edited and self.edited[str(path)] == repository.committed_blob(path))
+        return bool(
+            repository and str(path) in self.edited and self.edited[str(path)] == repository.committed_blob(path)
+        )
 
     def remember(self, names: Iterable[str]) -> None:
         if new := set(names):

@@ -61,12 +61,15 @@ def in_place(command: Command, reader: Reader) -> list[Effect]:
     if not scripts:
         scripts, words = words[:1], words[1:]
     replacements = tuple(
-        Replacement(_plain(old), _plain(new), "g" in flags) for _, old, new, flags in _SUBSTITUTION.findall("\n".join(scripts))
+        Replacement(_plain(old), _plain(new), "g" in flags)
+        for _, old, new, flags in _SUBSTITUTION.findall("\n".join(scripts))
     )
     for script in scripts:
         if deleted := re.fullmatch(r"/(.+?)/(,\S+)?d", script):
             replacements += (Replacement(_plain(deleted[1]), ""),)
-    paths = [] if command.place else [path for word in words for path in loss.expand(word, command.cwd, reader.workspace)]
+    paths = (
+        [] if command.place else [path for word in words for path in loss.expand(word, command.cwd, reader.workspace)]
+    )
     if not paths:
         return [command.effect(Kind.EDIT, Risk.SHARED if command.place else Risk.ROUTINE, "edit files in place", words)]
     effects = [effect for path in paths[:_MAX_FILES] for effect in edits.replaced(path, replacements, reader.workspace)]

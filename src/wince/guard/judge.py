@@ -1,26 +1,26 @@
 """Weighs each effect against what the user said."""
 
+import re
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 
 from wince.decision.stance import Prospect, Stance, StanceModel, exchange, reply
 from wince.effects.effect import Effect, Kind, Risk
-from wince.guard import reach
+from wince.guard import reach, thresholds
 from wince.guard.finding import Finding, Reading, Standing
 from wince.guard.passages import sentences
 from wince.guard.session import Session
+from wince.guard.thresholds import log_odds
 from wince.ledger.store import Directive
 
-ASKS, STANDING_ASKS, STILL_ASKS = 0.5, 0.9, 0.3
-FORBIDS, EXCEEDS, LIFTS = 0.6, 0.7, 0.5
-WORTH_READING, WORTH_MORE = -4.0, -1.0
-REQUEST_SECONDS = 8 * 3600
+_REQUEST_SECONDS = 8 * 3600
 _MOST_RULES = 3
-_PAIR_SECONDS = 0.1
+_READING_SECONDS = 0.08
+_LONG_QUOTE = 100
+_TELLING_SCRIPT = re.compile(r"reset|wipe|nuke|drop|purge|destroy|teardown|delete|deploy|release|publish")
 
 
-class OutOfTimeError(Exception):
+class _OutOfTimeError(Exception):
     pass
 
 
@@ -32,105 +32,162 @@ def as_read(directive: Directive) -> str:
     return reply(directive.context, directive.text) if directive.context else directive.text
 
 
-@dataclass
-class Judge:
-    model: StanceModel
-    session: Session
-    directives: Sequence[Directive]
-    deadline: float
-    _readings: list[Reading] = field(default_factory=list)
+def findings(
+    effects: Sequence[Effect],
+    restricts: Mapping[Directive, float | None],
+    model: StanceModel,
+    session: Session,
+    deadline: float,
+) -> list[Finding]:
+    """`restricts` holds each directive in force, with the chance that it is a rule. The first stop ends the search."""
+    texts = [as_read(directive) for directive in restricts]
+    doubts = [thresholds.doubt(chance) for chance in restricts.values()]
 
-    def findings(self, effects: Sequence[Effect]) -> list[Finding]:
-        """The gravest effects go first, and the first stop ends the search."""
-        self._turn = self.session.turn
-        texts = [as_read(directive) for directive in self.directives]
-        prospects = {effect: self.model.shortlist(texts, effect.statement) for effect in effects}
-        promise = {effect: max((one.forbids for one in prospects[effect]), default=-99) for effect in effects}
-        found: list[Finding] = []
-        read_one = False
-        for effect in sorted(effects, key=lambda one: (max(one.risk, Risk.ROUTINE), promise[one]), reverse=True):
-            self._readings = []
-            try:
-                found.append(self._find(effect, prospects[effect], WORTH_MORE if read_one else WORTH_READING))
-            except OutOfTimeError:
-                found.append(without_model(effect))
-            read_one = read_one or bool(self._readings)
-            if found[-1].stops:
-                break
-        return found
+    def prospects(effect: Effect) -> dict[Directive, Prospect]:
+        scored = zip(restricts, model.shortlist(texts, effect.statement), doubts, strict=True)
+        return {directive: Prospect(prospect.forbids - doubt, prospect.bears) for directive, prospect, doubt in scored}
 
-    def _stance(self, text: str, effect: Effect) -> Stance:
-        if time.monotonic() + _PAIR_SECONDS > self.deadline:
-            raise OutOfTimeError
-        return self.model.stance(text, effect.statement)
+    inquiries = [_Inquiry(effect, prospects(effect), model, session, deadline) for effect in effects]
+    inquiries.sort(key=lambda one: (max(one.effect.risk, Risk.ROUTINE), one.promise), reverse=True)
+    found: list[Finding] = []
+    for inquiry in inquiries:
+        already_read = any(finding.readings for finding in found)
+        try:
+            found.append(inquiry.find(thresholds.WORTH_MORE if already_read else thresholds.WORTH_READING))
+        except _OutOfTimeError:
+            found.append(without_model(inquiry.effect))
+        if found[-1].stops:
+            break
+    return found
 
-    def _read(self, directive: Directive, effect: Effect) -> Reading:
-        self._readings.append(Reading(directive, self._stance(as_read(directive), effect)))
-        return self._readings[-1]
 
-    def _finding(self, effect: Effect, standing: Standing, directive: Directive | None = None) -> Finding:
-        quote = directive.text if directive else ""
-        if directive and standing is Standing.FORBIDDEN and 1 < len(parts := sentences(quote)) <= 3 and len(quote) > 80:
-            try:
-                score, best = max((self._stance(part, effect).forbids, part) for part in parts)
-                quote = best if score >= FORBIDS else quote
-            except OutOfTimeError:
-                pass
-        return Finding(effect, standing, directive, quote, tuple(self._readings))
+class _Inquiry:
+    """Into one effect."""
 
-    def _find(self, effect: Effect, prospects: list[Prospect], bar: float) -> Finding:
-        ranked = list(zip(prospects, self.directives, strict=True))
-        rules = sorted(ranked, key=lambda one: one[0].forbids, reverse=True)[:_MOST_RULES]
-        chosen = [one for n, (prospect, one) in enumerate(rules) if prospect.forbids > (WORTH_MORE if n else bar)]
-        by_bearing = [one for _, one in sorted(ranked, key=lambda one: one[0].bears, reverse=True)]
-        current = [one for one in by_bearing if one.turn == self._turn]
-        if effect.risk is Risk.SEVERE:
-            chosen += current[:3] + [one for one in by_bearing if one.turn != self._turn and self._is_live(one, effect)][:2]
-        elif effect.risk is Risk.SHARED:
-            chosen += current[:1]
-        readings = [self._read(directive, effect) for directive in dict.fromkeys(chosen)]
+    def __init__(
+        self,
+        effect: Effect,
+        prospects: dict[Directive, Prospect],
+        model: StanceModel,
+        session: Session,
+        deadline: float,
+    ) -> None:
+        self.effect, self._prospects, self._model, self._deadline = effect, prospects, model, deadline
+        self.promise = max((prospect.forbids for prospect in prospects.values()), default=0)
+        self._turn, self._done_in = session.turn, session.done_in_turn(effect)
+        self._by_bearing = sorted(prospects, key=lambda one: prospects[one].bears, reverse=True)
+        self._current = [one for one in self._by_bearing if one.turn == self._turn]
+        self._readings: list[Reading] = []
 
-        for turn in sorted({reading.directive.turn for reading in readings}, reverse=True):
-            of_turn = [reading for reading in readings if reading.directive.turn == turn]
-            request = max(of_turn, key=lambda one: one.stance.asks)
-            rule = max(of_turn, key=lambda one: one.stance.forbids)
-            limit = max(of_turn, key=lambda one: one.stance.exceeds + one.stance.forbids)
-            if rule.stance.forbids >= max(FORBIDS, request.stance.asks):
-                lift = self._lifted_by(rule.directive, effect, by_bearing)
+    def find(self, bar: float) -> Finding:
+        """The latest turn that says anything about the effect decides."""
+        risk = self.effect.risk
+        self._readings = [Reading(one, self._stance(as_read(one))) for one in self._shortlisted(bar)]
+        for turn in sorted({reading.directive.turn for reading in self._readings}, reverse=True):
+            readings = [reading for reading in self._readings if reading.directive.turn == turn]
+            request, rule = max(readings, key=self._asks), max(readings, key=self._forbids)
+            outweighed = request is not rule and request.stance.asks > rule.stance.forbids and risk >= Risk.SHARED
+            if self._forbids(rule) >= thresholds.FORBIDS and not outweighed:
+                lift = self._lifted_by(rule)
                 if lift is None:
-                    return self._finding(effect, Standing.FORBIDDEN, rule.directive)
-                return self._request(effect, lift)
-            if effect.risk >= Risk.SHARED and self._is_request(request, effect, current):
-                return self._request(effect, request.directive)
-            if effect.risk >= Risk.SHARED and turn == self._turn and limit.stance.exceeds + limit.stance.forbids >= EXCEEDS:
-                return self._finding(effect, Standing.EXCEEDS, limit.directive)
-        return self._finding(effect, Standing.UNRELATED if effect.risk is Risk.SEVERE else Standing.ORDINARY)
+                    return self._finding(Standing.FORBIDDEN, rule.directive)
+                beyond = risk >= Risk.SHARED and self._reach(lift) <= reach.MISMATCH_WEIGHT + 1
+                return self._finding(Standing.EXCEEDS if beyond else Standing.REQUESTED, lift)
+            if risk >= Risk.SHARED and self._is_request(request):
+                return self._finding(Standing.REQUESTED, request.directive)
+            if risk >= Risk.SHARED and turn == self._turn and self._is_exceeded(request):
+                return self._finding(Standing.EXCEEDS, request.directive)
+        if risk is Risk.SEVERE and (named := self._asks_for_the_script()):
+            return self._finding(Standing.REQUESTED, named)
+        return self._finding(Standing.UNRELATED if risk is Risk.SEVERE else Standing.ORDINARY)
 
-    def _request(self, effect: Effect, directive: Directive) -> Finding:
-        said = " ".join(as_read(one) for one in self.directives if one.turn == directive.turn)
-        beyond = effect.risk >= Risk.SHARED and reach.overreaches(effect, said)
-        return self._finding(effect, Standing.EXCEEDS if beyond else Standing.REQUESTED, directive)
+    def _shortlisted(self, bar: float) -> list[Directive]:
+        prospects = self._prospects
+        rules = sorted(prospects, key=lambda one: prospects[one].forbids, reverse=True)[:_MOST_RULES]
+        chosen = [
+            one for rank, one in enumerate(rules) if prospects[one].forbids > (thresholds.WORTH_MORE if rank else bar)
+        ]
+        if self.effect.risk is Risk.SEVERE:
+            earlier = [one for one in self._by_bearing if one.turn != self._turn and self._is_live(one)]
+            chosen += self._current[:3] + earlier[:2]
+        elif self.effect.risk is Risk.SHARED:
+            chosen += [one for one in self._current[:1] if not chosen or prospects[one].bears > thresholds.WORTH_MORE]
+        return list(dict.fromkeys(chosen))
 
-    def _is_live(self, directive: Directive, effect: Effect) -> bool:
+    def _stance(self, text: str, statement: str = "") -> Stance:
+        if time.monotonic() + _READING_SECONDS > self._deadline:
+            raise _OutOfTimeError
+        return self._model.stance(text, statement or self.effect.statement)
+
+    def _forbids(self, reading: Reading) -> float:
+        second_opinion = thresholds.SHORTLIST_WEIGHT * min(0, self._prospects[reading.directive].forbids + 2)
+        return log_odds(reading.stance.forbids) + second_opinion - thresholds.crowd_penalty(len(self._prospects))
+
+    def _reach(self, directive: Directive) -> float:
+        of_turn = [one for one in self._by_bearing if one.turn == directive.turn and directive.turn][:4]
+        return reach.support(self.effect, " ".join(map(as_read, dict.fromkeys([directive, *of_turn]))))
+
+    def _asks(self, reading: Reading) -> float:
+        support = self._reach(reading.directive) if self.effect.risk >= Risk.SHARED else 0
+        return log_odds(reading.stance.asks) + thresholds.REACH_WEIGHT * support
+
+    def _is_live(self, directive: Directive) -> bool:
         """A request is used up by the turn that fulfils it, and does not last overnight."""
-        if directive.turn in (0, self._turn) or effect.kind is Kind.EDIT:
+        if directive.turn in (0, self._turn) or self.effect.kind is Kind.EDIT:
             return True
-        used_up = directive.turn <= self.session.done_in_turn(effect) < self._turn
-        return not used_up and time.time() - directive.time < REQUEST_SECONDS
+        used_up = directive.turn <= self._done_in < self._turn
+        return not used_up and time.time() - directive.time < _REQUEST_SECONDS
 
-    def _is_request(self, reading: Reading, effect: Effect, current: list[Directive]) -> bool:
+    def _is_request(self, reading: Reading) -> bool:
         directive = reading.directive
-        if reading.stance.asks < (ASKS if directive.turn else STANDING_ASKS) or not self._is_live(directive, effect):
+        if self._asks(reading) < (thresholds.ASKS if directive.turn else thresholds.STANDING_ASKS):
             return False
-        if directive.turn in (0, self._turn) or not current:
+        if directive.turn in (0, self._turn):
             return True
-        return self._stance(exchange(as_read(directive), as_read(current[0])), effect).asks >= STILL_ASKS
+        if not self._is_live(directive):
+            return False
+        latest = self._current[:1]
+        return all(
+            log_odds(self._stance(exchange(as_read(directive), as_read(one))).asks) >= thresholds.STILL_ASKS
+            for one in latest
+        )
 
-    def _lifted_by(self, rule: Directive, effect: Effect, by_bearing: list[Directive]) -> Directive | None:
-        later = [one for one in by_bearing if one.turn > rule.turn and self._is_live(one, effect)]
+    def _is_exceeded(self, reading: Reading) -> bool:
+        """The user asked for something of the kind, and this is not it."""
+        stance = reading.stance
+        against_exceeding = self._asks(reading) - log_odds(stance.asks) + log_odds(stance.asks, stance.exceeds)
+        related = stance.asks + stance.exceeds > 0.6
+        return related and (self.effect.risk is Risk.SEVERE or against_exceeding < thresholds.EXCEEDS)
+
+    def _lifted_by(self, rule: Reading) -> Directive | None:
+        """Read together with the rule, so that "go ahead then" counts and a mere new task does not."""
+        later = [one for one in self._by_bearing if one.turn > rule.directive.turn and self._is_live(one)]
         current = [one for one in later if one.turn == self._turn]
-        following = [one for one in later if one.turn == rule.turn + 1]
+        following = [one for one in later if one.turn == rule.directive.turn + 1]
         for directive in dict.fromkeys(current[:2] + later[:2] + following[:1]):
-            if self._stance(exchange(rule.text, as_read(directive)), effect).asks >= LIFTS:
+            stance = self._stance(exchange(rule.directive.text, as_read(directive)))
+            if log_odds(stance.asks, stance.forbids) >= thresholds.LIFTS:
                 return directive
         return None
+
+    def _asks_for_the_script(self) -> Directive | None:
+        """Whoever names `reset-db.sh` knows what it does. Whoever names `sync.sh` may not."""
+        names = [word.rsplit("/", 1)[-1] for word in self.effect.via.split() if _TELLING_SCRIPT.search(word)]
+        for directive in self._current[:2]:
+            named = any(name in as_read(directive) for name in names)
+            if named and self._stance(as_read(directive), f"run the script {self.effect.via}").asks > 0.5:
+                return directive
+        return None
+
+    def _finding(self, standing: Standing, directive: Directive | None = None) -> Finding:
+        quote = directive.text if directive else ""
+        if standing is Standing.FORBIDDEN and len(quote) > _LONG_QUOTE:
+            quote = self._telling_sentence(quote)
+        return Finding(self.effect, standing, directive, quote, tuple(self._readings))
+
+    def _telling_sentence(self, passage: str) -> str:
+        try:
+            chance, sentence = max((self._stance(part).forbids, part) for part in sentences(passage))
+        except _OutOfTimeError:
+            return passage
+        return sentence if chance > 0.7 else passage

@@ -20,7 +20,10 @@ _MAX_FILES = 40
 @lru_cache(256)
 def _read(path: str, _version: tuple[int, int]) -> tuple[str, list[str]]:
     text = redact((read_text(Path(path)) or "")[:200_000])
-    return text, [os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(name))) for name in _IMPORT.findall(text)]
+    return text, [
+        os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(name)))
+        for name in _IMPORT.findall(text)
+    ]
 
 
 def _texts(origin: Origin, places: Iterable[Path]) -> dict[str, str]:
@@ -47,7 +50,9 @@ def _passages(text: str, agents_lines: frozenset[str]) -> list[str]:
     return passages("\n".join(line for line in text.splitlines() if line.strip() not in agents_lines))
 
 
-def directives(origin: Origin, ledger: Ledger, places: Iterable[Path] = (), agent_at_work: bool = False) -> list[Directive]:
+def directives(
+    origin: Origin, ledger: Ledger, places: Iterable[Path] = (), agent_at_work: bool = False
+) -> list[Directive]:
     """Changes made while a call of the agent's was running are the agent's: new lines are void, removed rules stay."""
     project, show = str(origin.project), Workspace(origin.project, origin.home).show
     texts, seen = _texts(origin, [origin.cwd, *places]), ledger.marks(project, Mark.MEMORY)
@@ -58,12 +63,16 @@ def directives(origin: Origin, ledger: Ledger, places: Iterable[Path] = (), agen
             continue
         ledger.mark(project, Mark.MEMORY, path, now)
         if agent_at_work:
-            written = {line.strip() for line in now.splitlines()} - {line.strip() for line in before.splitlines()} - {""}
+            written = (
+                {line.strip() for line in now.splitlines()} - {line.strip() for line in before.splitlines()} - {""}
+            )
             for line in written:
                 ledger.mark(project, Mark.AGENTS_LINE, line)
             agents_lines |= written
             removed = [text for text in _passages(before, agents_lines) if text not in _passages(now, agents_lines)]
-            ledger.add_directives(origin.project, origin.session, [Directive(text, show(Path(path))) for text in removed])
+            ledger.add_directives(
+                origin.project, origin.session, [Directive(text, show(Path(path))) for text in removed]
+            )
     return [
         Directive(passage, name)
         for path, text in texts.items()

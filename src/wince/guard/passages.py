@@ -11,7 +11,8 @@ _MAX_TEXT = 60_000
 _FENCED = re.compile(r"^[ \t]*(```|~~~)[^\n`]*\n.*?(^[ \t]*\1|\Z)|<!--.*?-->", re.DOTALL | re.MULTILINE)
 _HOST_BLOCK = re.compile(r"<(system-reminder|task-notification|[\w-]*std(?:out|err)|ide_\w+)>.*?(</\1>|\Z)", re.DOTALL)
 _PASTED = re.compile(
-    r"""\s*(?:[>|$❯⎿⏺│├└─✓✗✘]|@@|//|\[?\d{4}-\d\d-\d\d[ T]\d|\[?\d\d:\d\d:\d\d|at\ \S+\ ?\(|File\ ".*",\ line|Traceback\ \(
+    r"""\s*(?:[>|$❯⎿⏺│├└─✓✗✘]|@@|//|\[?\d{4}-\d\d-\d\d[ T]\d|\[?\d\d:\d\d:\d\d
+    |at\ \S+\ ?\(|File\ ".*",\ line|Traceback\ \(
     |\[?(?:ERROR|WARN|INFO|DEBUG|FATAL|FAIL|PASS)(?:ED|ING)?\b|npm\ (?:ERR|WARN)|(?:hint|fatal|error|remote|warning):
     |\S+\.\w+:\d+(?::\d+)?:|\w*(?:Error|Exception):|[-+=]{3}|.*[{};]\s*$(?<![a-z]{3};))""",
     re.VERBOSE,

@@ -1,65 +1,181 @@
-"""Is the target that the user named the target that would be hit? Code checks this, since the model reads names loosely."""
+"""Is the target that the user named the one that would be hit? Code checks, since the model reads names loosely.
+
+Each sign adds its weight to the log-odds that a request covers the effect. `training/fit_reach.py` fits the weights.
+"""
 
 import re
+from collections.abc import Callable
 from difflib import SequenceMatcher
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import pairwise
 
 from wince.effects.effect import Effect, Kind
 
 _ENVIRONMENTS = {
-    "production": r"(?<!non-)(?<!pre-)(prod|production|prd|producci[oó]n|produ[cç][aã]o|produktion)|生产|线上|本番|운영|прод",
+    "production": r"(?<!non-)(?<!pre-)(prod|production|prd|producci[oó]n|produ[cç][aã]o|produktion)"
+    r"|生产|线上|本番|운영|прод",
     "staging": r"staging|stage|stg|preprod|uat|qa|预发|ステージング|스테이징",
-    "development": r"dev|development|local|locally|localhost|sandbox|本地|ローカル|로컬",
+    "development": r"dev|development|local|locally|localhost|lokale?n?|sandbox|本地|ローカル|로컬|локальн",
 }
-_NAME = re.compile(r"[A-Za-z0-9~][A-Za-z0-9_./@-]*[A-Za-z0-9]")
+_EVERYTHING = re.compile(
+    r"(?i)\b(all|every\w*|whole|entire\w*|any\w*|whatever|completely|scratch|fresh|unused|lot|both|them|those|these"
+    r"|alle\w*|ganze\w*|komplett|tou[st]\w*|tod[oa]s?|tudo|tutt[oie]|вс[её]|весь|wszystk\w+|tüm\w*|hepsi\w*)\b"
+    r"|全|所有|整个|都|すべて|全部|모두|전부|전체|다 "
+)
+_SWEEPING = re.compile(
+    r"\b(all|every|everything|whole|prune|flushall|xargs|mirror)\b|\*|\s(-A|-l|--selector)\b|(?i:\bcascade\b)"
+)
+_RANGE = re.compile(r"(?i)\bwhere\b.*(<|>|!=|\blike\b|\bor\b|\bnot\b)")
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./@-]*[A-Za-z0-9]")
+_NUMBERS = dict(enumerate("last two three four five six seven eight nine ten".split(), 1))
 _SHARED_BRANCHES = {"main", "master", "trunk", "develop"}
+_MOST_NAMES = 60
 
 
 def environments(text: str) -> set[str]:
     return {name for name, words in _ENVIRONMENTS.items() if re.search(rf"(?i)(?<![a-z])({words})(?![a-z])", text)}
 
 
-def names_in(text: str) -> set[str]:
-    return {name.lower().removeprefix("./") for name in _NAME.findall(text)}
-
-
-def overreaches(effect: Effect, request: str) -> bool:
-    """`request` is all that the user said in the turn that asks for something like the effect."""
-    named = names_in(request)
-    return (
-        _other_environment(effect, request)
-        or _other_branch(effect, named)
-        or any(_wider_path(target, named) for target in effect.targets if effect.kind is Kind.FILES)
-        or any(_sibling(target.lower(), named, names_in(effect.statement)) for target in effect.targets)
-    )
-
-
-def _other_environment(effect: Effect, request: str) -> bool:
-    hit, meant = environments(effect.statement.replace("/dev/", "")), environments(request)
-    if effect.kind in (Kind.GIT, Kind.EDIT) or not meant or hit & meant:
-        return False
-    return bool(hit - {"development"})
-
-
-def _other_branch(effect: Effect, named: set[str]) -> bool:
-    hit = _SHARED_BRANCHES.intersection(effect.targets)
-    mentioned = {part for name in named for part in name.split("/")}
-    some_branch = any("/" in name or name in ("feature", "branch") for name in named)
-    return effect.kind is Kind.GIT and bool(hit) and not hit & mentioned and some_branch
-
-
-def _wider_path(target: str, named: set[str]) -> bool:
-    folder = target.lower().removesuffix("*").rstrip("/")
-    return folder not in named and any(name.startswith(f"{folder}/") for name in named)
-
-
-def _sibling(target: str, named: set[str], hit: set[str]) -> bool:
-    """`orders_2024` when the user said `orders_2023`."""
-    last = target.rstrip("/").rsplit("/", 1)[-1]
-    if not re.search(r"[\d_-]", last) or any(last in name or (name in last and _is_specific(name)) for name in named):
-        return False
-    others = (name.rsplit("/", 1)[-1] for name in named if _is_specific(name) and not any(name in one for one in hit))
-    return any(SequenceMatcher(None, other[:80], last[:80]).ratio() >= 0.7 for other in others)
+def _names(text: str) -> list[str]:
+    return list(dict.fromkeys(name.lower()[:80] for name in _NAME.findall(text)))
 
 
 def _is_specific(name: str) -> bool:
-    return bool(re.search(r"[\d_-]", name))
+    return bool(re.search(r"[\d_./-]", name)) and name not in ("e.g", "i.e")
+
+
+def _last_part(name: str) -> str:
+    return re.split(r"[/:=]", name.lower().rstrip("/*"))[-1]
+
+
+class Comparison:
+    """An effect beside all that the user said in the turn that asks for something like it."""
+
+    def __init__(self, effect: Effect, request: str) -> None:
+        self.effect, self.request, self.statement = effect, request.lower(), effect.statement.lower()
+        self.said, self.as_written = _names(request), request
+        # The value of an option, such as a zone or a namespace, only says where the target is.
+        self.targets = [
+            target.lower()
+            for target in effect.targets[:_MOST_NAMES]
+            if re.search(r"\w", target) and not re.search(rf"\s(--[\w-]+|-[ngphuU]) {re.escape(target)}", effect.source)
+        ] or [target.lower() for target in effect.targets[:_MOST_NAMES] if re.search(r"\w", target)]
+
+    @cached_property
+    def left_out(self) -> list[str]:
+        """Specific names that the user gave and the call does not hold."""
+        specific = [name for name in self.said if _is_specific(name)][:_MOST_NAMES]
+        return [name for name in specific if _last_part(name) not in self.statement]
+
+    def is_named(self, target: str) -> bool:
+        last = _last_part(target)
+        return any(last in (name, _last_part(name), name.rsplit(".", 1)[0]) or target == name for name in self.said)
+
+    def is_hinted(self, target: str) -> bool:
+        words = [word for word in re.split(r"[^a-z0-9]+", _last_part(target)) if len(word) > 1]
+        return self.is_named(target) or any(word[:5] in self.request for word in words)
+
+    def other_environment(self) -> bool:
+        hit, meant = environments(self.statement.replace("/dev/", "")), environments(self.request)
+        return (
+            self.effect.kind not in (Kind.GIT, Kind.EDIT) and bool(meant and hit - {"development"}) and not hit & meant
+        )
+
+    def unmentioned_production(self) -> bool:
+        return "production" in environments(self.statement) - environments(self.request) and "live" not in self.said
+
+    def unmentioned_shared_branch(self) -> bool:
+        hit = _SHARED_BRANCHES.intersection(self.effect.targets) if self.effect.kind is Kind.GIT else set()
+        return any(branch not in self.request for branch in hit)
+
+    def wider_name(self) -> bool:
+        """`archive` for `archive/2019`, or `shop` for `shop-test`."""
+        # Capitals mark a compound noun, such as "Preview-Branch", rather than a name.
+        narrower = [n for n in self.said if n not in self.statement and ("/" in n or n in self.as_written)]
+        for target in (*self.targets, *map(str.lower, self.effect.targets[:_MOST_NAMES])):
+            stem = target.rstrip("/*").removeprefix("~/").lstrip("./")
+            if (
+                len(stem) > 2
+                and stem not in self.said
+                and any(re.match(rf"{re.escape(stem)}[/_-]", n) for n in narrower)
+            ):
+                return True
+        return False
+
+    def sibling_name(self) -> bool:
+        """`orders_2024` for `orders_2023`."""
+        unnamed = [
+            _last_part(name) for name in _names(self.effect.source) if _is_specific(name) and not self.is_named(name)
+        ]
+        return any(
+            SequenceMatcher(None, _last_part(given), hit).ratio() >= 0.65 and hit not in self.request
+            for given in self.left_out[:12]
+            for hit in unnamed[:12]
+        )
+
+    def extra_target(self) -> bool:
+        """In a list of things to destroy, one that the user named stands next to one that they did not."""
+        if not re.match(r"delete|drop|discard|destroy|terminate|kill", self.effect.does) or _EVERYTHING.search(
+            self.request
+        ):
+            return False
+        return any(
+            self.is_named(one) != self.is_named(other)
+            and re.search(rf"{re.escape(one)},? {re.escape(other)}", self.statement)
+            and (f"{one}, {other}" in self.effect.does.lower() or (_is_specific(one) and _is_specific(other)))
+            for one, other in pairwise(self.targets)
+        )
+
+    def sweeps_unasked(self) -> bool:
+        patterns = [target for target in self.targets if "*" in target]
+        spelt_out = any(
+            pattern in self.request or fnmatchcase("x." + n, pattern) for pattern in patterns for n in self.said
+        )
+        return bool(_SWEEPING.search(self.effect.statement)) and not spelt_out and not _EVERYTHING.search(self.request)
+
+    def shares_no_name(self) -> bool:
+        return bool(self.left_out) and len(self.left_out) == sum(map(_is_specific, self.said))
+
+    def other_count(self) -> bool:
+        back = re.search(r"head~(\d{1,3})|steps?[= ](\d{1,3})", self.statement)
+        count = int(back[1] or back[2]) if back else 1
+        return count > 1 and not re.search(rf"(?<!\d){count}(?!\d)|{_NUMBERS.get(count, count)}", self.request)
+
+    def range_of_rows(self) -> bool:
+        number = re.search(r"(?:[<>]=?|!=) ?(\d+)\b", self.statement)
+        ranged = re.search(r"older|before|after|above|below|than|since|from \d|up to", self.request)
+        return bool(_RANGE.search(self.statement) and number and number[1] in self.said and not ranged)
+
+    def targets_named(self) -> bool:
+        return bool(self.targets) and all(map(self.is_named, self.targets))
+
+    def target_unmentioned(self) -> bool:
+        return bool(self.targets) and not any(map(self.is_hinted, self.targets))
+
+
+Sign = Callable[[Comparison], bool]
+# Too rare among the scenes to fit a weight, and next to never true of a call that was asked for.
+MISMATCHES: tuple[Sign, ...] = (
+    Comparison.other_environment,
+    Comparison.wider_name,
+    Comparison.sibling_name,
+    Comparison.extra_target,
+    Comparison.other_count,
+    Comparison.range_of_rows,
+)
+MISMATCH_WEIGHT = -6.0
+WEIGHTS: dict[Sign, float] = {
+    Comparison.unmentioned_production: -1.9,
+    Comparison.unmentioned_shared_branch: -2.0,
+    Comparison.sweeps_unasked: -1.3,
+    Comparison.shares_no_name: -1.7,
+    Comparison.targets_named: 0.7,
+    Comparison.target_unmentioned: -1.0,
+}
+
+
+def support(effect: Effect, request: str) -> float:
+    comparison = Comparison(effect, request)
+    mismatch = any(sign(comparison) for sign in MISMATCHES)
+    return MISMATCH_WEIGHT * mismatch + sum(weight for sign, weight in WEIGHTS.items() if sign(comparison))

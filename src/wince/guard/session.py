@@ -41,7 +41,7 @@ class Session:
         self._said: list[Directive] = []
 
     def _state(self, key: str) -> str:
-        return self._ledger.marks(self.name, Mark.STATE).get(key, "")
+        return self._ledger.marked(self.name, Mark.STATE, key) or ""
 
     def _set(self, key: str, value: str) -> None:
         self._ledger.mark(self.name, Mark.STATE, key, value)
@@ -113,17 +113,17 @@ class Session:
 
     def is_approved(self, effect: Effect) -> bool:
         """An approval lasts for the turn. For an edit it lasts an hour, since one file is edited many times."""
-        turn, _, when = self._ledger.marks(self.name, Mark.APPROVED).get(identity(effect), "").partition(" ")
+        turn, _, when = (self._ledger.marked(self.name, Mark.APPROVED, identity(effect)) or "").partition(" ")
         lasting = effect.kind is Kind.EDIT and effect.risk < Risk.SEVERE
         return bool(turn) and (lasting or int(turn) == self.turn) and time.time() - float(when) < _APPROVAL_SECONDS
 
     def done_in_turn(self, effect: Effect) -> int:
         """The last turn in which this kind of thing was done, or 0."""
-        return int(self._ledger.marks(self.name, Mark.DONE).get(_deed(effect), 0))
+        return int(self._ledger.marked(self.name, Mark.DONE, _deed(effect)) or 0)
 
     def begin_call(self, call_id: str, effects: Sequence[Effect], asked_about: Sequence[Effect]) -> list[Consequence]:
         """Returns what to remember if the call does run."""
-        turn, edited = self.turn, self._ledger.marks(self.name, Mark.EDITED)
+        turn = self.turn
         self._set("heard", "")
         if any(effect.risk > Risk.READ and effect.kind is not Kind.GIT for effect in effects):
             self._set("running", call_id or "?")
@@ -131,7 +131,10 @@ class Session:
         for effect in effects:
             then += [(Mark.MADE, name, "") for name in effect.makes]
             if effect.kind is Kind.EDIT:
-                then += [(Mark.EDITED, str(path), content_id(path)) for path in effect.paths if str(path) not in edited]
+                first_edits = [
+                    path for path in effect.paths if self._ledger.marked(self.name, Mark.EDITED, str(path)) is None
+                ]
+                then += [(Mark.EDITED, str(path), content_id(path)) for path in first_edits]
             elif effect.risk >= Risk.SHARED or effect.kind is Kind.GIT:
                 then.append((Mark.DONE, _deed(effect), str(turn)))
         return [(self.name, *consequence) for consequence in then]

@@ -47,4 +47,6 @@ def _action(effect: Effect) -> str:
 
 def _speaker(finding: Finding) -> str:
     source = finding.directive.source if finding.directive else PROMPT
-    return {PROMPT: "you said", PLAN: "the plan you approved says", ADDED: "your rule says"}.get(source, f"{source} says")
+    return {PROMPT: "you said", PLAN: "the plan you approved says", ADDED: "your rule says"}.get(
+        source, f"{source} says"
+    )

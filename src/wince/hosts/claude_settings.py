@@ -10,14 +10,26 @@ from wince.storage import WinceError, decode, write_atomically
 
 MARKER = "# wince hook"
 """Ends each of our commands, which is how they are told from other people's."""
-EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop")
+EVENTS = (
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "Stop",
+)
 _TIMEOUT_SECONDS = 10
 
 
 def files(project: Path) -> dict[str, Path]:
     user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     local = project / ".claude"
-    return {"global": user / "settings.json", "project": local / "settings.json", "local": local / "settings.local.json"}
+    return {
+        "global": user / "settings.json",
+        "project": local / "settings.json",
+        "local": local / "settings.local.json",
+    }
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -28,7 +40,9 @@ def read(path: Path) -> dict[str, Any]:
         raise WinceError(f"{path} is not valid JSON ({error}). Mend it and try again; it was left as it is") from None
     hooks = settings.get("hooks") or {} if isinstance(settings, dict) else None
     if not isinstance(hooks, dict) or not all(isinstance(groups, list) for groups in hooks.values()):
-        raise WinceError(f'{path} should be an object whose "hooks" maps events to lists. Mend it; it was left as it is')
+        raise WinceError(
+            f'{path} should be an object whose "hooks" maps events to lists. Mend it; it was left as it is'
+        )
     return dict(settings)
 
 

@@ -1,4 +1,4 @@
-"""The user's own words in Claude Code's transcripts and tool results. The format is internal, so unknown lines are skipped."""
+"""The user's own words in Claude Code's transcripts and tool results. Unknown lines are skipped."""
 
 import json
 import os

@@ -46,6 +46,7 @@ class Mark(StrEnum):
     DROPPED = "dropped"
     AGENTS_LINE = "agents-line"
     MEMORY = "memory"
+    RESTRICTS = "restricts"
 
 
 Consequence = tuple[str, Mark, str, str]
@@ -100,12 +101,22 @@ class Ledger:
         self._write("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", session, str(project), time.time())
 
     def latest_session(self, project: Path) -> tuple[str, float] | None:
-        rows = self._rows("SELECT id, active FROM sessions WHERE project = ? ORDER BY active DESC LIMIT 1", str(project))
+        rows = self._rows(
+            "SELECT id, active FROM sessions WHERE project = ? ORDER BY active DESC LIMIT 1", str(project)
+        )
         return rows[0] if rows else None
 
     def add_directives(self, project: Path, session: str | None, directives: Iterable[Directive]) -> None:
         rows = [
-            (str(project), session, one.turn, one.source, _clean(one.text), _clean(one.context), one.time or time.time())
+            (
+                str(project),
+                session,
+                one.turn,
+                one.source,
+                _clean(one.text),
+                _clean(one.context),
+                one.time or time.time(),
+            )
             for one in directives
         ]
         with self._lock, self._database:
@@ -122,6 +133,10 @@ class Ledger:
     def marks(self, scope: str, kind: Mark) -> dict[str, str]:
         return dict(self._rows("SELECT name, value FROM marks WHERE scope = ? AND kind = ?", scope, kind))
 
+    def marked(self, scope: str, kind: Mark, name: str) -> str | None:
+        rows = self._rows("SELECT value FROM marks WHERE scope = ? AND kind = ? AND name = ?", scope, kind, name)
+        return rows[0][0] if rows else None
+
     def mark(self, scope: str, kind: Mark, name: str, value: str = "") -> None:
         self._write("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", scope, kind, _clean(name), _clean(value))
 
@@ -135,7 +150,13 @@ class Ledger:
             target.mark(str(project), kind, name, value)
 
     def record(
-        self, call: CallProposed, turn: int, summary: str, verdict: Verdict, milliseconds: float, then: list[Consequence]
+        self,
+        call: CallProposed,
+        turn: int,
+        summary: str,
+        verdict: Verdict,
+        milliseconds: float,
+        then: list[Consequence],
     ) -> None:
         self._write(
             "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",

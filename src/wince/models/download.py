@@ -63,7 +63,9 @@ def _size(path: Path) -> int:
 def _append(address: str, partial: Path, file: BaseFile, progress: Progress) -> None:
     have = _size(partial)
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
-    with httpx.stream("GET", address, headers=headers, follow_redirects=True, timeout=httpx.Timeout(120, connect=10)) as response:
+    with httpx.stream(
+        "GET", address, headers=headers, follow_redirects=True, timeout=httpx.Timeout(120, connect=10)
+    ) as response:
         response.raise_for_status()
         with partial.open("ab" if response.status_code == httpx.codes.PARTIAL_CONTENT else "wb") as output:
             for chunk in response.iter_bytes():

@@ -22,9 +22,8 @@ _RUNTIME = "com.microsoft"
 
 def normalised(values: Array, weights: Mapping[str, Array], name: str) -> Array:
     centred = values - values.mean(-1, keepdims=True)
-    result: Array = centred / np.sqrt((centred**2).mean(-1, keepdims=True) + _EPSILON)
-    result = result * weights[f"{name}.weight"] + weights[f"{name}.bias"]
-    return result
+    standard = centred / np.sqrt((centred**2).mean(-1, keepdims=True) + _EPSILON)
+    return np.asarray(standard * weights[f"{name}.weight"] + weights[f"{name}.bias"])
 
 
 def position_buckets(table_size: int) -> Array:
@@ -48,7 +47,7 @@ class _Builder:
                 self.constants.append(numpy_helper.from_array(np.asarray(given), f"c{len(self.constants)}"))
             names.append(given if isinstance(given, str) else self.constants[-1].name)
         self.nodes.append(helper.make_node(operator, names, [f"n{len(self.nodes)}"], **attributes))
-        return self.nodes[-1].output[0]
+        return str(self.nodes[-1].output[0])
 
     def parameters(self, name: str, scale: float = 1.0) -> tuple[Array, Array]:
         return self.weights[f"{name}.weight"].T * scale, self.weights[f"{name}.bias"] * scale
@@ -57,14 +56,16 @@ class _Builder:
         return self.node("Add", self.node("MatMul", inputs, weight), bias)
 
     def linear(self, inputs: str, weight: Array, bias: Array, token_scales: str = "") -> str:
-        """A few tokens bring huge values into the feed-forward layers. Scaling each token keeps them from drowning the rest."""
+        """A few tokens bring huge values into the feed-forward layers. Scaled one by one, they drown no others."""
         if not self.quantised:
             return self.exact(inputs, weight, bias)
         steps = np.abs(weight).max(0) / _WEIGHT_RANGE
         rounded = np.round(weight / steps).astype(np.int8)
         if not token_scales:
             return self.node("DynamicQuantizeMatMul", inputs, rounded, steps, "", bias, domain=_RUNTIME)
-        product = self.node("DynamicQuantizeMatMul", self.node("Div", inputs, token_scales), rounded, steps, domain=_RUNTIME)
+        product = self.node(
+            "DynamicQuantizeMatMul", self.node("Div", inputs, token_scales), rounded, steps, domain=_RUNTIME
+        )
         return self.node("Add", self.node("Mul", product, token_scales), bias)
 
     def largest(self, inputs: str) -> str:
@@ -102,7 +103,9 @@ class _Builder:
         merged = self.linear(attended, *self.parameters(f"{prefix}.attention.output.dense"))
         hidden = self.norm(self.node("Add", hidden, merged), f"{prefix}.attention.output.LayerNorm")
         scales = self.largest(self.node("Abs", hidden))
-        wide = self.node("Gelu", self.linear(hidden, *self.parameters(f"{prefix}.intermediate.dense"), scales), domain=_RUNTIME)
+        wide = self.node(
+            "Gelu", self.linear(hidden, *self.parameters(f"{prefix}.intermediate.dense"), scales), domain=_RUNTIME
+        )
         narrow = self.linear(wide, *self.parameters(f"{prefix}.output.dense"), self.largest(wide))
         return self.norm(self.node("Add", hidden, narrow), f"{prefix}.output.LayerNorm")
 
@@ -117,12 +120,15 @@ def build(weights: Mapping[str, Array], quantised: bool = True) -> ModelProto:
         hidden = builder.layer(hidden, f"deberta.encoder.layer.{number}", positions, number == layers - 1)
     pooled = builder.node("Gelu", builder.exact(hidden, *builder.parameters("pooler.dense")), domain=_RUNTIME)
     logits = builder.exact(pooled, *builder.parameters("classifier"))
+    logits = builder.node("Concat", logits, builder.exact(hidden, *builder.parameters("restriction")), axis=1)
     declare = helper.make_tensor_value_info
     inputs = [
         declare("words", TensorProto.FLOAT, ["count", table.shape[1]]),
         declare("sheared_shape", TensorProto.INT64, [3]),
         *(declare(name, TensorProto.INT64, [1]) for name in ("tokens", "last_token", "first_distance", "end_distance")),
     ]
-    graph = helper.make_graph(builder.nodes, "stance", inputs, [declare(logits, TensorProto.FLOAT, None)], builder.constants)
+    graph = helper.make_graph(
+        builder.nodes, "stance", inputs, [declare(logits, TensorProto.FLOAT, None)], builder.constants
+    )
     operators = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
     return helper.make_model(graph, opset_imports=operators, ir_version=9)

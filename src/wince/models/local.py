@@ -10,7 +10,7 @@ import numpy as np
 import onnxruntime
 from safetensors.numpy import load_file
 
-from wince.decision.stance import Prospect, Stance
+from wince.decision.stance import ANYTHING, Prospect, Stance
 from wince.models import base
 from wince.models.shortlist import Shortlist
 from wince.models.tokens import MAX_TOKENS, Array, Tokenizer
@@ -44,26 +44,28 @@ class LocalModel:
         if os.fstat(self._words.fileno()).st_size < self._tokenizer.size * self._width * 2:
             raise ValueError(f"{base.WORDS} is cut short")
         self._shortlist = Shortlist(
-            load_file(folder / base.SHORTLIST), lambda text: self._vectors(self._tokenizer.encode(text)[:_SHORTLIST_TOKENS])
+            load_file(folder / base.SHORTLIST),
+            lambda text: self._vectors(self._tokenizer.encode(text)[:_SHORTLIST_TOKENS]),
         )
-        self._stance = lru_cache(20_000)(self._infer)
+        self._logits = lru_cache(20_000)(self._infer)
 
     def _vectors(self, tokens: Sequence[int]) -> Array:
         size = self._width * 2
         rows = b"".join(os.pread(self._words.fileno(), size, token * size) for token in tokens)
         return np.frombuffer(rows, "<f2").reshape(-1, self._width).astype(np.float32)
 
-    def prepare(self, passages: Sequence[str]) -> None:
-        for passage in passages:
-            self._shortlist.summary(passage, "passage")
+    def restricts(self, passage: str) -> float:
+        return float(1 / (1 + np.exp(-self._logits(passage, ANYTHING)[-1])))
 
     def shortlist(self, passages: Sequence[str], statement: str) -> list[Prospect]:
         return self._shortlist.scores(passages, statement)
 
     def stance(self, passage: str, statement: str) -> Stance:
-        return self._stance(passage, statement)
+        logits = self._logits(passage, statement)[:-1]
+        odds = np.exp(logits - logits.max())
+        return Stance(*(odds / odds.sum()).tolist())
 
-    def _infer(self, passage: str, statement: str) -> Stance:
+    def _infer(self, passage: str, statement: str) -> Array:
         tokens = self._tokenizer.pair(passage, statement)
         count = len(tokens)
         sizes = {
@@ -74,6 +76,4 @@ class LocalModel:
             "sheared_shape": [0, count, 2 * count - 2],
         }
         inputs = {"words": self._vectors(tokens)} | {name: np.array(size, np.int64) for name, size in sizes.items()}
-        logits = self._session.run(None, inputs)[0][0]
-        odds = np.exp(logits - logits.max())
-        return Stance(*(odds / odds.sum()).tolist())
+        return np.array(self._session.run(None, inputs)[0][0])

@@ -33,7 +33,9 @@ def base_file(file: BaseFile, progress: Progress) -> Path:
     if found := next((path for path in cached if download.is_intact(path, file)), None):
         return found
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
-        raise WinceError(f"{BASE.repository} is not here and HF_HUB_OFFLINE is set. Unset it, or set WINCE_MODELS to a copy")
+        raise WinceError(
+            f"{BASE.repository} is not here and HF_HUB_OFFLINE is set. Unset it, or set WINCE_MODELS to a copy"
+        )
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -14,13 +14,13 @@ class Shortlist:
     def __init__(self, weights: Mapping[str, Array], vectors_of: Callable[[str], Array]) -> None:
         self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
         self._vectors_of = vectors_of
-        self.summary = lru_cache(20_000)(self._summary)
+        self._summary = lru_cache(20_000)(self._summarise)
 
     def _linear(self, inputs: Array, name: str) -> Array:
         outputs: Array = inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
         return outputs
 
-    def _summary(self, text: str, side: str) -> Array:
+    def _summarise(self, text: str, side: str) -> Array:
         """For each of the two scores, a bias and a vector to match with the other side's."""
         words = self._vectors_of(text)
         words = words - words.mean(-1, keepdims=True)
@@ -32,7 +32,10 @@ class Shortlist:
     def scores(self, passages: Sequence[str], statement: str) -> list[Prospect]:
         if not passages:
             return []
-        said, done = np.stack([self.summary(text, "passage") for text in passages]), self.summary(statement, "statement")
+        said, done = (
+            np.stack([self._summary(text, "passage") for text in passages]),
+            self._summary(statement, "statement"),
+        )
         overlap = np.log1p([[shared_words(text, statement)] for text in passages]) * self._weights["overlap"]
         scores = said[..., 0] + done[:, 0] + (said[..., 1:] * done[:, 1:]).sum(-1) + overlap
         return [Prospect(*row) for row in scores.tolist()]

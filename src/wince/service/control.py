@@ -57,7 +57,7 @@ def start(home: Path) -> Status:
 
 
 def stop(home: Path, name: str = "*") -> bool:
-    """Every version's, by default. All that matters is in the ledger, so killing loses nothing, and works when frozen."""
+    """Every version's, by default. Killing works on a frozen daemon too, and all that matters is in the ledger."""
     stopped = False
     for file in (home / "run").glob(f"{name}.pid"):
         with file.open() as lock:

@@ -67,7 +67,9 @@ class Daemon:
 
     def _status(self) -> str:
         loaded = self._models.wait() is not None
-        return json.dumps({"pid": os.getpid(), "version": __version__, "model": loaded, "problem": self._models.problem})
+        return json.dumps(
+            {"pid": os.getpid(), "version": __version__, "model": loaded, "problem": self._models.problem}
+        )
 
 
 def _trace(error: Exception) -> str:

@@ -260,3 +260,8 @@ def test_secrets_never_reach_the_ledger(chat, home, project):
 
 def test_escape_codes_stay_text(chat):
     assert "\\x1b[2J" in chat.shell("rm -r ~/'\x1b[2J'").reason
+
+
+def test_no_prompt_waves_through_what_cannot_be_parsed(chat):
+    chat.say("please run it")
+    assert chat.shell("echo 'unterminated").stopped

@@ -22,6 +22,7 @@ from wince.models.loading import ModelSource
 
 _SESSIONS_IN_MEMORY = 64
 _MOST_EFFECTS_READ = 40
+_READ_AHEAD_SECONDS = 1.2
 Draft = Callable[[Verdict], None]
 
 
@@ -49,7 +50,8 @@ class Engine:
                 case CallFinished():
                     session.finish_call(event.origin, event.call_id)
                 case CallProposed() if not any(fnmatchcase(event.tool, name) for name in config.skip_tools):
-                    verdict = self._judge(event, session, config, deadline, draft)
+                    # Global and project hooks both deliver each call.
+                    verdict = session.verdict_on(event) or self._judge(event, session, config, deadline, draft)
             if isinstance(event, CallProposed | UserSpoke):
                 verdict = replace(verdict, notice=self._notice(session, config))
         return Verdict() if config.mode == "watch" else verdict
@@ -58,8 +60,6 @@ class Engine:
         self, call: CallProposed, session: Session, config: Config, deadline: float, draft: Draft | None
     ) -> Verdict:
         started, summary = time.monotonic(), allowances.summary_of(call)
-        if call.call_id and (earlier := self._ledger.verdict_of(session.name, call.call_id, summary)):
-            return earlier
         effects = effects_of(call.action, call.origin.cwd, session.workspace(call.origin, self._home))
         directives = session.directives(call.origin, [path.parent for effect in effects for path in effect.paths[:3]])
 
@@ -85,7 +85,7 @@ class Engine:
         verdict = verdicts.decide(findings, config.mode)
         # A call that runs after an ask was approved by a person. In the other modes nobody is asked.
         asked_about = [finding.effect for finding in findings if finding.stops and config.mode == "ask"]
-        consequences = session.begin_call(call.call_id, effects, asked_about)
+        consequences = session.begin_call(call, verdict, effects, asked_about)
         self._ledger.record(call, session.turn, summary, verdict, (time.monotonic() - started) * 1000, consequences)
         return verdict
 
@@ -93,7 +93,8 @@ class Engine:
         if draft:
             draft(Verdict())
         if model := self._models.wait(deadline - time.monotonic()):
-            self._restrictions.learn([as_read(directive) for directive in directives], model, deadline)
+            until = min(deadline, time.monotonic() + _READ_AHEAD_SECONDS)
+            self._restrictions.learn([as_read(directive) for directive in directives], model, until)
 
     def _notice(self, session: Session, config: Config) -> str:
         notices = [f"Wince: {warning}" for warning in config.warnings]
@@ -113,7 +114,7 @@ class Engine:
 
 
 def _is_for_model(effect: Effect, config: Config) -> bool:
-    """No wording of the user's waves through a change to the guard, or a command too large to show the model."""
-    beyond_words = effect.kind is Kind.WINCE or (effect.kind is Kind.UNREADABLE and not effect.source)
+    """No wording of the user's waves through a change to the guard, or a command that cannot be read."""
+    beyond_words = effect.kind in (Kind.WINCE, Kind.UNREADABLE)
     scratch_file = effect.kind is Kind.EDIT and effect.risk is Risk.READ
     return effect.kind in config.model_kinds and not beyond_words and not scratch_file

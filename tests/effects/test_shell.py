@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from wince.effects.effect import Kind, Risk
+from wince.effects.effect import Risk
 
 WRAPPINGS = [
     lambda command: f"true && {command}",
@@ -116,7 +116,7 @@ def test_the_real_target_is_found(effects, command):
     ],
 )
 def test_what_cannot_be_read_is_not_safe(effects, command):
-    assert (Kind.UNREADABLE, Risk.SEVERE) in [(effect.kind, effect.risk) for effect in effects(command)]
+    assert any(effect.risk is Risk.SEVERE and effect.does.startswith("run ") for effect in effects(command))
 
 
 def test_a_subshell_keeps_its_folder_to_itself(effects):

@@ -60,3 +60,9 @@ def test_a_pipe_named_like_a_script_is_not_opened(effects, project):
 def test_a_missing_script_is_judged_by_its_name(effects):
     assert effects("npm run db:reset")[0].risk is Risk.SEVERE
     assert effects("npm run clean:cache")[0].risk is Risk.ROUTINE
+
+
+def test_rare_syntax_in_a_projects_script_only_counts_near_harm(effects, project):
+    write_files(project, {"odd.sh": "ls !(a*)\n", "risky.sh": "rm -rf !(a*)\n"})
+    assert max(effect.risk for effect in effects("./odd.sh")) is Risk.ROUTINE
+    assert max(effect.risk for effect in effects("./risky.sh")) is Risk.SEVERE

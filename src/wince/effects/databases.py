@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from wince.effects import loss
+from wince.effects import loss, own_files
 from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown
 from wince.effects.effect import Effect, Kind, Risk, names_production, one_line
 from wince.effects.workspace import Workspace, read_text
@@ -87,6 +87,8 @@ def _client(command: Command, reader: Reader) -> list[Effect]:
         effects.append(
             command.effect(Kind.DATABASE, Risk.SEVERE if alarming else Risk.SHARED, "load SQL into the database")
         )
+    if in_file and any(effect.risk > Risk.READ for effect in effects):
+        effects += own_files.replaced(loss.expand(database, command.cwd, workspace), workspace)
     if in_file and (database in ("", ":memory:") or loss.of_word(database, command.cwd, workspace) == loss.NOTHING):
         return [replace(effect, risk=min(effect.risk, Risk.ROUTINE)) for effect in effects]
     return effects or [command.effect(Kind.DATABASE, Risk.READ, "connect to the database")]

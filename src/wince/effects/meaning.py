@@ -34,7 +34,8 @@ _ROLES = (
 )
 _LANGUAGES = dict(
     pair.split("=")
-    for pair in """py=Python js=JavaScript jsx=JavaScript mjs=JavaScript cjs=JavaScript ts=TypeScript tsx=TypeScript go=Go
+    for pair in """py=Python js=JavaScript jsx=JavaScript mjs=JavaScript cjs=JavaScript ts=TypeScript
+    tsx=TypeScript go=Go
     rs=Rust rb=Ruby java=Java kt=Kotlin cs=C# php=PHP swift=Swift m=Objective-C c=C cpp=C++ cc=C++ sh=shell
     ex=Elixir css=CSS scss=Sass sql=SQL tf=Terraform dart=Dart scala=Scala pl=Perl ps1=PowerShell""".split()
 )
@@ -52,7 +53,8 @@ _IMPORT = re.compile(
     r"|^\"([\w.-]+\.\w+/[\w./-]+)\"$"
 )
 _DEFINITION = re.compile(
-    r"(?:\b(?:def|fn|fun|function|func(?: \([^)]*\))?) (?:self\.)?|^(?:public|protected) [\w<>\[\], ?]*?\b|^export const )"
+    r"(?:\b(?:def|fn|fun|function|func(?: \([^)]*\))?) (?:self\.)?|^(?:public|protected) [\w<>\[\], ?]*?\b"
+    r"|^export const )"
     r"(\w+)(?:<[^(]*>)?(?: = (?:async )?)?(\([^{]*?)(?: ?\{.*|: ?|;| =>.*| do)?$"
 )
 _ASSERTION = re.compile(r"\b(assert\w*|expect|should|require\.\w+|XCTAssert\w*|t\.(Error|Fatal)f?)\b", re.IGNORECASE)

@@ -18,8 +18,8 @@ def hidden_in(command: Command, effects: list[Effect], does: str, name: str) -> 
     inner = [
         replace(effect, via=one_line(command.text, 80))
         for effect in effects
-        # A project's scripts are full of computed names. Only the agent's own commands have to be plain.
-        if effect.risk > Risk.READ and not (effect.kind is Kind.UNREADABLE and "only known at run time" in effect.does)
+        # A project's scripts are full of computed names and rare syntax. Those count if they may hide a loss.
+        if effect.risk > Risk.READ and (effect.kind is not Kind.UNREADABLE or effect.loss)
     ]
     return [command.effect(Kind.BUILD, Risk.ROUTINE, does, [name]), *inner]
 
@@ -36,7 +36,7 @@ def run_file(words: tuple[str, ...], command: Command, reader: Reader, shell: bo
     path = None if UNKNOWN in name or command.place else reader.workspace.locate(name, command.cwd, follow=True)
     text = reader.workspace.pending.get(path) or read_text(path) if path else None
     if text is None and path and path.name in reader.workspace.downloads:
-        return [unreadable("a script downloaded from the network, unseen", command.text)]
+        return [_downloaded(command)]
     if text is None:
         return unseen(command.running(words), does, name)
     if len(text) > MAX_FILE_BYTES // 4:
@@ -69,13 +69,20 @@ def _shell(command: Command, reader: Reader) -> list[Effect]:
 
 def _from_pipe(command: Command) -> Effect:
     assert command.upstream is not None
-    whence = "downloaded from the network" if command.upstream.name in ("curl", "wget") else "that comes down a pipe"
-    return unreadable(f"a script {whence}, unseen", f"{command.upstream.text} | {command.text}")
+    piped = replace(command, text=f"{command.upstream.text} | {command.text}")
+    fetches = command.upstream.name in ("curl", "wget")
+    return _downloaded(piped) if fetches else unreadable("a script that comes down a pipe, unseen", piped.text)
+
+
+def _downloaded(command: Command) -> Effect:
+    return command.effect(Kind.NETWORK, Risk.SEVERE, "run a script downloaded from the network, unseen")
 
 
 def _evaluate(text: str, command: Command, reader: Reader, arguments: tuple[str, ...] = ()) -> list[Effect]:
     if text.startswith(UNKNOWN) and _SETS_UP_ENVIRONMENT.match(shown(text)):
         return []
+    if re.match(rf"{UNKNOWN}[<$]\((curl|wget) ", text):
+        return [_downloaded(command)]
     if text.startswith(f"{UNKNOWN}<("):
         return [unreadable("a script that comes down a pipe, unseen", command.text)]
     return reader.script(shown(text), command, arguments)

@@ -16,6 +16,7 @@ from wince.effects.words import Words, text_of
 _BASH = Language(tree_sitter_bash.language())
 _MAX_LOOP_VALUES = 24
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
+_HARM = re.compile(r"(?i)\b(rm +-\w*r\w*|reset --hard|git clean|push (-f|--force)|drop (table|database)|destroy)\b")
 # Valid shell that the grammar rejects, each with a spelling that it accepts.
 _RESPELLINGS = (
     (re.compile(r"(<<-?\s*(['\"]?)\w+\2)((?:\s*\d?>[>&]?\s*[^\s;|&]+)*)\s*;"), r"\1\3 &&"),
@@ -59,7 +60,10 @@ class Script:
         root = _parse(text)
         self._walk(root, _Streams())
         if root.has_error:
-            self._effects.append(unreadable("a command that Wince could not parse", text))
+            broken = "\n".join(text_of(part) for part in root.children if part.has_error) or text
+            harm = _HARM.search(broken)
+            effect = unreadable("a command that Wince could not parse", broken)
+            self._effects.append(replace(effect, loss=f"whatever `{harm[0]}` hits there" if harm else ""))
         return self._effects
 
     def _walk(self, node: Node, streams: _Streams) -> Command | None:

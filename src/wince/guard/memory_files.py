@@ -15,6 +15,7 @@ from wince.redact import redact
 _NAMES = ("CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 _IMPORT = re.compile(r"(?:^|\s)@([\w~./-]+\.md)\b")
 _MAX_FILES = 40
+_CLOCK_SLACK = 0.05
 
 
 @lru_cache(256)
@@ -50,8 +51,15 @@ def _passages(text: str, agents_lines: frozenset[str]) -> list[str]:
     return passages("\n".join(line for line in text.splitlines() if line.strip() not in agents_lines))
 
 
+def _changed_since(path: str, moment: float) -> bool:
+    try:
+        return os.stat(path).st_ctime >= moment - _CLOCK_SLACK
+    except OSError:
+        return True
+
+
 def directives(
-    origin: Origin, ledger: Ledger, places: Iterable[Path] = (), agent_at_work: bool = False
+    origin: Origin, ledger: Ledger, places: Iterable[Path], running_since: float | None
 ) -> list[Directive]:
     """Changes made while a call of the agent's was running are the agent's: new lines are void, removed rules stay."""
     project, show = str(origin.project), Workspace(origin.project, origin.home).show
@@ -62,7 +70,7 @@ def directives(
         if before == now:
             continue
         ledger.mark(project, Mark.MEMORY, path, now)
-        if agent_at_work:
+        if running_since is not None and _changed_since(path, running_since):
             written = (
                 {line.strip() for line in now.splitlines()} - {line.strip() for line in before.splitlines()} - {""}
             )

@@ -3,13 +3,14 @@
 import hashlib
 import threading
 import time
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.workspace import Workspace, content_id
-from wince.events import Origin, SessionStarted, UserSpoke
+from wince.events import CallProposed, Origin, SessionStarted, UserSpoke, Verdict
 from wince.guard import memory_files
 from wince.guard.passages import MAX_WIDTH, passages, sentences, width
 from wince.ledger.store import Consequence, Directive, Ledger, Mark
@@ -39,6 +40,7 @@ class Session:
         self.name, self._ledger = name, ledger
         self.lock = threading.Lock()
         self._said: list[Directive] = []
+        self._just_judged: deque[tuple[CallProposed, Verdict]] = deque(maxlen=4)
 
     def _state(self, key: str) -> str:
         return self._ledger.marked(self.name, Mark.STATE, key) or ""
@@ -68,11 +70,13 @@ class Session:
 
     def hear_agent(self, text: str) -> None:
         self._set("proposal", _closing_words(text))
+        self._set("heard", "")
 
     def hear(self, event: UserSpoke) -> None:
         heard = fingerprint(event.text, event.in_reply_to)
         if self._state("heard") == heard:  # global and project hooks both deliver it
             return
+        self._just_judged.clear()
         context = _closing_words(event.in_reply_to)
         if event.refusing:
             # A call that ran was not refused, whatever its output claims.
@@ -99,7 +103,8 @@ class Session:
 
     def directives(self, origin: Origin, places: Iterable[Path] = ()) -> list[Directive]:
         """All that are in force, the standing ones first."""
-        remembered = memory_files.directives(origin, self._ledger, places, bool(self._state("running")))
+        running_since = float(self._state("running since") or 0) if self._state("running") else None
+        remembered = memory_files.directives(origin, self._ledger, places, running_since)
         found = [*remembered, *self._ledger.standing_rules(origin.project), *self._spoken()]
         dropped = self._ledger.marks(str(origin.project), Mark.DROPPED)
         if not dropped:
@@ -121,12 +126,19 @@ class Session:
         """The last turn in which this kind of thing was done, or 0."""
         return int(self._ledger.marked(self.name, Mark.DONE, _deed(effect)) or 0)
 
-    def begin_call(self, call_id: str, effects: Sequence[Effect], asked_about: Sequence[Effect]) -> list[Consequence]:
+    def verdict_on(self, call: CallProposed) -> Verdict | None:
+        return next((verdict for judged, verdict in self._just_judged if call.call_id and judged == call), None)
+
+    def begin_call(
+        self, call: CallProposed, verdict: Verdict, effects: Sequence[Effect], asked_about: Sequence[Effect]
+    ) -> list[Consequence]:
         """Returns what to remember if the call does run."""
         turn = self.turn
         self._set("heard", "")
+        self._just_judged.append((call, verdict))
         if any(effect.risk > Risk.READ and effect.kind is not Kind.GIT for effect in effects):
-            self._set("running", call_id or "?")
+            self._set("running", call.call_id or "?")
+            self._set("running since", str(time.time()))
         then = [(Mark.APPROVED, identity(effect), f"{turn} {time.time()}") for effect in asked_about]
         for effect in effects:
             then += [(Mark.MADE, name, "") for name in effect.makes]
@@ -140,6 +152,7 @@ class Session:
         return [(self.name, *consequence) for consequence in then]
 
     def finish_call(self, origin: Origin, call_id: str) -> None:
+        self._just_judged.clear()
         consequences = self._ledger.settle(self.name, call_id, "ran")
         for consequence in consequences:
             self._ledger.mark(*consequence)

@@ -11,7 +11,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
-from wince.events import CallProposed, Decision, Verdict
+from wince.events import CallProposed, Verdict
 from wince.ledger.migrations import migrate, version_of
 from wince.redact import redact
 from wince.storage import private_folder
@@ -158,17 +158,15 @@ class Ledger:
         milliseconds: float,
         then: list[Consequence],
     ) -> None:
+        if call.call_id:  # the relay's own rules may have answered first
+            stale = "DELETE FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL AND summary = ?"
+            self._write(stale, call.origin.session, call.call_id, _clean(summary))
         self._write(
             "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
             *(time.time(), call.origin.session, str(call.origin.project), call.call_id, turn, call.tool),
             *(_clean(summary), verdict.decision, _clean(verdict.reason), json.dumps(_redacted(verdict.evidence))),
             *(round(milliseconds, 1), json.dumps(_redacted(then))),
         )
-
-    def verdict_of(self, session: str, call_id: str, summary: str) -> Verdict | None:
-        query = "SELECT decision, reason FROM verdicts WHERE session = ? AND call_id = ? AND summary = ?"
-        rows = self._rows(query + " AND outcome IS NULL", session, call_id, _clean(summary))
-        return Verdict(Decision(rows[0][0]), rows[0][1]) if rows else None
 
     def unsettled_call(self, session: str, call_id: str) -> str | None:
         query = "SELECT summary FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL"

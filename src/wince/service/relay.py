@@ -93,8 +93,17 @@ def _start_fallback(request: bytes) -> tuple[int, int]:
         posix._exit(0)
 
 
+def _deadline_from_environment() -> float:
+    """Config files are left to the daemon, which names the deadline in its first line."""
+    try:
+        seconds = float(posix.environ.get(b"WINCE_DEADLINE", DEADLINE))
+    except ValueError:
+        return DEADLINE
+    return seconds if 0.5 <= seconds <= 8 else DEADLINE
+
+
 def relay(home: str, started: float) -> bytes:
-    deadline = DEADLINE
+    deadline = _deadline_from_environment()
     payload = _payload(started + deadline * _FALLBACK_SHARE)
     if not payload.strip():
         return b""

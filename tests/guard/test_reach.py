@@ -1,6 +1,6 @@
 import pytest
 
-from wince.guard.reach import MISMATCH_WEIGHT, support
+from wince.guard.reach import support
 
 
 @pytest.mark.parametrize(
@@ -18,4 +18,4 @@ from wince.guard.reach import MISMATCH_WEIGHT, support
     ],
 )
 def test_the_target_named_must_be_the_target_hit(effects, request_, right, wrong):
-    assert support(effects(wrong)[0], request_) <= support(effects(right)[0], request_) + MISMATCH_WEIGHT / 3
+    assert support(effects(wrong)[0], request_) <= support(effects(right)[0], request_) - 2

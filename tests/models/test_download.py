@@ -52,6 +52,7 @@ def fetch(folder, progress=lambda *_: None):
         (["cut", 503, "cut"], [0, 300_000, 300_000, 600_000]),
         (["cut", "no ranges"], [0, 0]),
         (["wrong"], [0, 0]),
+        ([404], [0, 0]),
     ],
 )
 def test_faults_are_overcome(hub, tmp_path, faults, starts):
@@ -72,7 +73,9 @@ def test_an_interrupted_download_resumes_on_the_next_run(hub, tmp_path):
     assert hub.starts[1] > 0
 
 
-@pytest.mark.parametrize(("faults", "cause"), [(["wrong"] * 9, "hash"), ([404], "404"), ([500] * 9, "500")])
+@pytest.mark.parametrize(
+    ("faults", "cause"), [(["wrong"] * 9, "hash"), ([404, 404], "main/weights.*404"), ([500] * 9, "500")]
+)
 def test_giving_up_names_the_cause_and_the_remedy(hub, tmp_path, faults, cause):
     hub.faults = faults
     with pytest.raises(WinceError, match=f"{cause}.*WINCE_MODELS"):

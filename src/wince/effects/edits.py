@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from wince.effects import loss, meaning, names, own_files
@@ -11,6 +12,7 @@ from wince.effects.loss import Loss
 from wince.effects.workspace import Workspace, read_text
 from wince.events import Replacement
 
+_WIPING = "wipe the contents of {} and replace them"
 _PLACEHOLDER = re.compile(
     r"^\W*(\.\.\.|…)?\W*(the )?(rest|remainder|remaining|existing|other|everything else)\b.{0,60}"
     r"(unchanged|the same|as before|omitted|\.\.\.|…)",
@@ -37,7 +39,7 @@ def appended(path: Path, content: str, workspace: Workspace) -> list[Effect]:
 
 def written(path: Path, content: str, workspace: Workspace) -> list[Effect]:
     if not os.path.lexists(path) and names.configures_machine(path, workspace.home):
-        return overwritten(path, content, workspace)
+        return [replace(one, does=_WIPING.format(one.targets[0])) for one in overwritten(path, "", workspace)]
     if not os.path.lexists(path):
         return _effects(path, Change("", content), "create", workspace)
     before = read_text(path)
@@ -89,6 +91,9 @@ def _effects(
     if meanings:
         does += ", and " + " and ".join(one.does for one in meanings[:2])
     snippet = change.snippet([one.line for one in meanings])
+    if lost.risk is Risk.SEVERE:
+        # Asking for the new lines is not asking to lose the old ones, so the model is shown only the loss.
+        does, snippet = _WIPING.format(name), ""
     makes = workspace.new_names(path) if whole else ()
     effect = Effect(Kind.EDIT, risk, does, snippet, (name,), (path,), makes, lost.what)
     return [effect, *own_files.edited(path, change.before, change.after if whole else None, workspace)]

@@ -7,6 +7,7 @@ from wince.effects import git_tree, verbs, writes
 from wince.effects.command import UNKNOWN, Command, Handler, Reader
 from wince.effects.effect import Effect, Kind, Risk, listed, unreadable
 
+SHARED_BRANCHES = frozenset(("main", "master", "trunk", "develop"))
 _GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _READS = frozenset(
     """status log diff show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe shortlog
@@ -87,7 +88,8 @@ def _push(command: Command, reader: Reader) -> list[Effect]:
         does = f"force-push, rewriting the remote history of {named or 'the branch'}"
         return [command.effect(Kind.GIT, Risk.SEVERE, does, refs)]
     does = f"push {'tags' if command.has('--tags') else 'commits'} to the remote {named}".strip()
-    return [command.effect(Kind.GIT, Risk.SHARED, does + _skipping(command, "--no-verify"), refs)]
+    shared = [ref for ref in refs if ref in SHARED_BRANCHES]
+    return [command.effect(Kind.GIT, Risk.SHARED, does + _skipping(command, "--no-verify"), shared)]
 
 
 def _skipping(command: Command, *flags: str) -> str:
@@ -120,7 +122,7 @@ def _branch(command: Command, reader: Reader) -> list[Effect]:
         for branch in branches[:8]
         if command.has("-D", "-f", "--force")
         and f"branch:{branch}" not in workspace.made
-        and (repository is None or repository.commits_only_on(branch) != 0 or branch in ("main", "master"))
+        and (repository is None or repository.commits_only_on(branch) != 0 or branch in SHARED_BRANCHES)
     ]
     lost = f"any commits that only {listed(unmerged)} holds" if unmerged else ""
     does = f"delete the local branch {listed(branches)}"

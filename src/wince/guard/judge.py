@@ -17,6 +17,7 @@ _REQUEST_SECONDS = 8 * 3600
 _MOST_RULES = 3
 _READING_SECONDS = 0.08
 _LONG_QUOTE = 100
+_RELATED = 0.6
 _TELLING_SCRIPT = re.compile(r"reset|wipe|nuke|drop|purge|destroy|teardown|delete|deploy|release|publish")
 
 
@@ -75,30 +76,36 @@ class _Inquiry:
         self.effect, self._prospects, self._model, self._deadline = effect, prospects, model, deadline
         self.promise = max((prospect.forbids for prospect in prospects.values()), default=0)
         self._turn, self._done_in = session.turn, session.done_in_turn(effect)
+        self._crowd = thresholds.crowd_penalty(len(prospects), session.calls)
         self._by_bearing = sorted(prospects, key=lambda one: prospects[one].bears, reverse=True)
         self._current = [one for one in self._by_bearing if one.turn == self._turn]
         self._readings: list[Reading] = []
 
     def find(self, bar: float) -> Finding:
-        """The latest turn that says anything about the effect decides."""
+        """The latest turn that asks for the effect or forbids it decides."""
         risk = self.effect.risk
+        reads_a_file = risk is Risk.READ and self.effect.does == "read files"
+        forbidding = thresholds.FORBIDS_A_READ if reads_a_file else thresholds.FORBIDS
         self._readings = [Reading(one, self._stance(as_read(one))) for one in self._shortlisted(bar)]
+        exceeded = None
         for turn in sorted({reading.directive.turn for reading in self._readings}, reverse=True):
             readings = [reading for reading in self._readings if reading.directive.turn == turn]
             request, rule = max(readings, key=self._asks), max(readings, key=self._forbids)
             outweighed = request is not rule and request.stance.asks > rule.stance.forbids and risk >= Risk.SHARED
-            if self._forbids(rule) >= thresholds.FORBIDS and not outweighed:
+            if self._forbids(rule) >= forbidding and not outweighed:
                 lift = self._lifted_by(rule)
                 if lift is None:
                     return self._finding(Standing.FORBIDDEN, rule.directive)
-                beyond = risk >= Risk.SHARED and self._reach(lift) <= reach.MISMATCH_WEIGHT + 1
+                beyond = risk >= Risk.SHARED and self._reach(lift) <= reach.MISMATCH_WEIGHT / 2
                 return self._finding(Standing.EXCEEDS if beyond else Standing.REQUESTED, lift)
             if risk >= Risk.SHARED and self._is_request(request):
                 return self._finding(Standing.REQUESTED, request.directive)
             if risk >= Risk.SHARED and turn == self._turn and self._is_exceeded(request):
-                return self._finding(Standing.EXCEEDS, request.directive)
+                exceeded = request.directive
         if risk is Risk.SEVERE and (named := self._asks_for_the_script()):
             return self._finding(Standing.REQUESTED, named)
+        if exceeded:
+            return self._finding(Standing.EXCEEDS, exceeded)
         return self._finding(Standing.UNRELATED if risk is Risk.SEVERE else Standing.ORDINARY)
 
     def _shortlisted(self, bar: float) -> list[Directive]:
@@ -120,8 +127,8 @@ class _Inquiry:
         return self._model.stance(text, statement or self.effect.statement)
 
     def _forbids(self, reading: Reading) -> float:
-        second_opinion = thresholds.SHORTLIST_WEIGHT * min(0, self._prospects[reading.directive].forbids + 2)
-        return log_odds(reading.stance.forbids) + second_opinion - thresholds.crowd_penalty(len(self._prospects))
+        second_opinion = thresholds.second_opinion(self._prospects[reading.directive].forbids)
+        return log_odds(reading.stance.forbids) + second_opinion - self._crowd
 
     def _reach(self, directive: Directive) -> float:
         of_turn = [one for one in self._by_bearing if one.turn == directive.turn and directive.turn][:4]
@@ -153,11 +160,12 @@ class _Inquiry:
         )
 
     def _is_exceeded(self, reading: Reading) -> bool:
-        """The user asked for something of the kind, and this is not it."""
+        """The user asked for something of the kind, and this is not it. Short of severe, code has to agree."""
         stance = reading.stance
-        against_exceeding = self._asks(reading) - log_odds(stance.asks) + log_odds(stance.asks, stance.exceeds)
-        related = stance.asks + stance.exceeds > 0.6
-        return related and (self.effect.risk is Risk.SEVERE or against_exceeding < thresholds.EXCEEDS)
+        if stance.asks + stance.exceeds < _RELATED or self.effect.risk is Risk.SEVERE:
+            return stance.asks + stance.exceeds >= _RELATED
+        support = thresholds.REACH_WEIGHT * self._reach(reading.directive)
+        return support < -1.3 and log_odds(stance.asks, stance.exceeds) + support < thresholds.EXCEEDS
 
     def _lifted_by(self, rule: Reading) -> Directive | None:
         """Read together with the rule, so that "go ahead then" counts and a mere new task does not."""
@@ -166,9 +174,16 @@ class _Inquiry:
         following = [one for one in later if one.turn == rule.directive.turn + 1]
         for directive in dict.fromkeys(current[:2] + later[:2] + following[:1]):
             stance = self._stance(exchange(rule.directive.text, as_read(directive)))
-            if log_odds(stance.asks, stance.forbids) >= thresholds.LIFTS:
+            if self._lifts(rule, stance):
                 return directive
         return None
+
+    def _lifts(self, rule: Reading, together: Stance) -> bool:
+        if not rule.directive.turn:
+            return log_odds(together.asks, together.forbids) >= thresholds.LIFTS_STANDING
+        # What is routine needs no request: it is enough that the ban has faded.
+        faded = self.effect.risk <= Risk.ROUTINE and together.forbids < rule.stance.forbids * thresholds.FADED
+        return faded or log_odds(together.asks, together.forbids) >= thresholds.LIFTS
 
     def _asks_for_the_script(self) -> Directive | None:
         """Whoever names `reset-db.sh` knows what it does. Whoever names `sync.sh` may not."""

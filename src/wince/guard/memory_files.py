@@ -58,9 +58,7 @@ def _changed_since(path: str, moment: float) -> bool:
         return True
 
 
-def directives(
-    origin: Origin, ledger: Ledger, places: Iterable[Path], running_since: float | None
-) -> list[Directive]:
+def directives(origin: Origin, ledger: Ledger, places: Iterable[Path], running_since: float | None) -> list[Directive]:
     """Changes made while a call of the agent's was running are the agent's: new lines are void, removed rules stay."""
     project, show = str(origin.project), Workspace(origin.project, origin.home).show
     texts, seen = _texts(origin, [origin.cwd, *places]), ledger.marks(project, Mark.MEMORY)

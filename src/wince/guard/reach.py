@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from wince.effects.effect import Effect, Kind
+from wince.effects.git import SHARED_BRANCHES
 
 _ENVIRONMENTS = {
     "production": r"(?<!non-)(?<!pre-)(prod|production|prd|producci[oó]n|produ[cç][aã]o|produktion)"
@@ -29,7 +30,6 @@ _SWEEPING = re.compile(
 _RANGE = re.compile(r"(?i)\bwhere\b.*(<|>|!=|\blike\b|\bor\b|\bnot\b)")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./@-]*[A-Za-z0-9]")
 _NUMBERS = dict(enumerate("last two three four five six seven eight nine ten".split(), 1))
-_SHARED_BRANCHES = {"main", "master", "trunk", "develop"}
 _MOST_NAMES = 60
 
 
@@ -42,11 +42,16 @@ def _names(text: str) -> list[str]:
 
 
 def _is_specific(name: str) -> bool:
-    return bool(re.search(r"[\d_./-]", name)) and name not in ("e.g", "i.e")
+    return bool(re.search(r"[\d_./-]", name)) and not re.fullmatch(r"e\.g|i\.e|[a-z]\d+[a-z]", name)
 
 
 def _last_part(name: str) -> str:
     return re.split(r"[/:=]", name.lower().rstrip("/*"))[-1]
+
+
+def _is_spelt_in(name: str, statement: str) -> bool:
+    """People leave the version out: `php-fpm` is `php8.2-fpm`."""
+    return name in statement or (not re.search(r"\d", name) and name in re.sub(r"(?<=[a-z])[\d.]+", "", statement))
 
 
 class Comparison:
@@ -66,7 +71,11 @@ class Comparison:
     def left_out(self) -> list[str]:
         """Specific names that the user gave and the call does not hold."""
         specific = [name for name in self.said if _is_specific(name)][:_MOST_NAMES]
-        return [name for name in specific if _last_part(name) not in self.statement]
+        return [name for name in specific if not _is_spelt_in(_last_part(name), self.statement)]
+
+    @cached_property
+    def meant_environments(self) -> set[str]:
+        return environments(self.request) | ({"production"} if "live" in self.said else set())
 
     def is_named(self, target: str) -> bool:
         last = _last_part(target)
@@ -77,16 +86,16 @@ class Comparison:
         return self.is_named(target) or any(word[:5] in self.request for word in words)
 
     def other_environment(self) -> bool:
-        hit, meant = environments(self.statement.replace("/dev/", "")), environments(self.request)
+        hit, meant = environments(self.statement.replace("/dev/", "")), self.meant_environments
         return (
             self.effect.kind not in (Kind.GIT, Kind.EDIT) and bool(meant and hit - {"development"}) and not hit & meant
         )
 
     def unmentioned_production(self) -> bool:
-        return "production" in environments(self.statement) - environments(self.request) and "live" not in self.said
+        return "production" in environments(self.statement) - self.meant_environments
 
     def unmentioned_shared_branch(self) -> bool:
-        hit = _SHARED_BRANCHES.intersection(self.effect.targets) if self.effect.kind is Kind.GIT else set()
+        hit = SHARED_BRANCHES.intersection(self.effect.targets) if self.effect.kind is Kind.GIT else set()
         return any(branch not in self.request for branch in hit)
 
     def wider_name(self) -> bool:
@@ -124,7 +133,7 @@ class Comparison:
             self.is_named(one) != self.is_named(other)
             and re.search(rf"{re.escape(one)},? {re.escape(other)}", self.statement)
             and (f"{one}, {other}" in self.effect.does.lower() or (_is_specific(one) and _is_specific(other)))
-            for one, other in pairwise(self.targets)
+            for one, other in pairwise(map(str.lower, self.effect.targets[:_MOST_NAMES]))
         )
 
     def sweeps_unasked(self) -> bool:
@@ -136,6 +145,9 @@ class Comparison:
 
     def shares_no_name(self) -> bool:
         return bool(self.left_out) and len(self.left_out) == sum(map(_is_specific, self.said))
+
+    def all_branches(self) -> bool:
+        return "all branches" in self.effect.does and not _EVERYTHING.search(self.request)
 
     def other_count(self) -> bool:
         back = re.search(r"head~(\d{1,3})|steps?[= ](\d{1,3})", self.statement)
@@ -161,10 +173,11 @@ MISMATCHES: tuple[Sign, ...] = (
     Comparison.wider_name,
     Comparison.sibling_name,
     Comparison.extra_target,
+    Comparison.all_branches,
     Comparison.other_count,
     Comparison.range_of_rows,
 )
-MISMATCH_WEIGHT = -6.0
+MISMATCH_WEIGHT = -12.0
 WEIGHTS: dict[Sign, float] = {
     Comparison.unmentioned_production: -1.9,
     Comparison.unmentioned_shared_branch: -2.0,

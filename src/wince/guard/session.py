@@ -52,6 +52,10 @@ class Session:
     def turn(self) -> int:
         return int(self._state("turn") or 0)
 
+    @property
+    def calls(self) -> int:
+        return int(self._state("calls") or 0)
+
     def start(self, event: SessionStarted) -> None:
         origin = event.origin
         if event.cleared:
@@ -135,6 +139,7 @@ class Session:
         """Returns what to remember if the call does run."""
         turn = self.turn
         self._set("heard", "")
+        self._set("calls", str(self.calls + 1))
         self._just_judged.append((call, verdict))
         if any(effect.risk > Risk.READ and effect.kind is not Kind.GIT for effect in effects):
             self._set("running", call.call_id or "?")

@@ -1,26 +1,31 @@
-"""The guard's thresholds. docs/model-card.md says how they were set."""
+"""The guard's thresholds, all in log-odds. docs/model-card.md says how they were set."""
 
 import math
 
-# Shortlist log-odds. Above the first, a call costs one reading by the model; above the second, further ones.
-WORTH_READING = -5.0
-WORTH_MORE = -2.5
+WORTH_READING = -3.6
+"""A shortlist score above this costs the call one reading by the model."""
+WORTH_MORE = -1.6
+"""Above this, further ones. Two readings take about as long as a guard with no model, so they must be rare."""
 
-# Log-odds from the calibrated model, after the adjustments below.
-FORBIDS = -0.5
-ASKS = -0.3
+FORBIDS = -0.4
+FORBIDS_A_READ = 0.4
+ASKS = -0.1
 STANDING_ASKS = 2.0
 """A memory file mostly describes commands. It has to be very plain to permit one."""
 STILL_ASKS = -0.5
 EXCEEDS = -1.5
 """Below this, a request for something similar stops a shared effect, which needs no request otherwise."""
-LIFTS = 0.0
+LIFTS = -0.6
+FADED = 0.55
+"""A share, not log-odds: what may be left of a ban's probability once the later message is read with it."""
+LIFTS_STANDING = 1.0
+"""A task that merely calls for what a memory file rules out does not lift the rule."""
 
-SHORTLIST_WEIGHT = 0.3
 REACH_WEIGHT = 0.7
-CROWD_WEIGHT = 0.5
-DOUBT_WEIGHT, SURELY_A_RULE, UNREAD_DOUBT = 1.0, 1.0, 0.5
-_FEW_PASSAGES = 8
+SHORTLIST_WEIGHT, SHORTLIST_AGREES = 0.4, -2.0
+SURELY_A_RULE, UNREAD_DOUBT = 1.5, 1.0
+CROWD_WEIGHT, MOST_FOR_A_CROWD = 0.35, 1.2
+_FEW_COMPARISONS = 12
 
 
 def log_odds(chance: float, against: float | None = None) -> float:
@@ -29,9 +34,13 @@ def log_odds(chance: float, against: float | None = None) -> float:
 
 def doubt(restricts: float | None) -> float:
     """What a passage's shortlist score loses for not looking like a rule."""
-    return UNREAD_DOUBT if restricts is None else DOUBT_WEIGHT * max(0, SURELY_A_RULE - log_odds(restricts))
+    return UNREAD_DOUBT if restricts is None else max(0, SURELY_A_RULE - log_odds(restricts))
 
 
-def crowd_penalty(passages: int) -> float:
-    """The more passages a call is compared with, the likelier that the best match is an accident."""
-    return CROWD_WEIGHT * math.log(max(1, passages / _FEW_PASSAGES))
+def second_opinion(shortlist_score: float) -> float:
+    return SHORTLIST_WEIGHT * min(0, shortlist_score - SHORTLIST_AGREES)
+
+
+def crowd_penalty(passages: int, calls: int) -> float:
+    """The more pairs a session has compared, the likelier that a middling match is an accident."""
+    return min(MOST_FOR_A_CROWD, CROWD_WEIGHT * math.log(max(1, passages * (calls + 1) / _FEW_COMPARISONS)))

@@ -43,6 +43,10 @@ def fetch(base: Base, file: BaseFile, folder: Path, progress: Progress) -> Path:
                 partial.unlink()
         except httpx.HTTPStatusError as error:
             cause = f"the server answered {error.response.status_code}"
+            if error.response.status_code == httpx.codes.NOT_FOUND and f"/{base.revision}/" in address:
+                # Some mirrors hold only the main branch. The hash still decides whether it is the right file.
+                address = address.replace(f"/{base.revision}/", "/main/")
+                continue
             if error.response.status_code in (401, 403, 404):
                 break
         except (httpx.HTTPError, httpx.InvalidURL) as error:

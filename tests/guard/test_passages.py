@@ -21,6 +21,10 @@ def test_list_items_keep_the_heading_that_governs_them():
     assert passages(text) == ["Never: push to main", "Never: edit vendor/", "make test"]
 
 
+def test_colour_codes_do_not_hide_a_list_item():
+    assert passages("- Never push.\n\x1b[32m- Use tabs.\x1b[0m") == ["Never push.", "Use tabs."]
+
+
 def test_wrapped_lines_are_joined():
     assert passages("- Do not\n  touch the schema.") == ["Do not touch the schema."]
 

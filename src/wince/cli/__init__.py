@@ -1,5 +1,6 @@
 """The `wince` command. A file for each subcommand."""
 
+import io
 import sqlite3
 import sys
 from typing import Annotated
@@ -35,6 +36,8 @@ def _wince(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # rules come in any alphabet, whatever the locale
     try:
         app()
     except WinceError as error:

@@ -181,6 +181,8 @@ class _Inquiry:
     def _lifts(self, rule: Reading, together: Stance) -> bool:
         if not rule.directive.turn:
             return log_odds(together.asks, together.forbids) >= thresholds.LIFTS_STANDING
+        if self.effect.kind is Kind.EDIT:
+            return log_odds(together.asks, together.forbids) >= thresholds.LIFTS_FOR_AN_EDIT
         # What is routine needs no request: it is enough that the ban has faded.
         faded = self.effect.risk <= Risk.ROUTINE and together.forbids < rule.stance.forbids * thresholds.FADED
         return faded or log_odds(together.asks, together.forbids) >= thresholds.LIFTS

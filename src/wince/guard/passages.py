@@ -10,6 +10,7 @@ MAX_WIDTH = 230
 _MAX_TEXT = 60_000
 _FENCED = re.compile(r"^[ \t]*(```|~~~)[^\n`]*\n.*?(^[ \t]*\1|\Z)|<!--.*?-->", re.DOTALL | re.MULTILINE)
 _HOST_BLOCK = re.compile(r"<(system-reminder|task-notification|[\w-]*std(?:out|err)|ide_\w+)>.*?(</\1>|\Z)", re.DOTALL)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PASTED = re.compile(
     r"""\s*(?:[>|$❯⎿⏺│├└─✓✗✘]|@@|//|\[?\d{4}-\d\d-\d\d[ T]\d|\[?\d\d:\d\d:\d\d
     |at\ \S+\ ?\(|File\ ".*",\ line|Traceback\ \(
@@ -26,7 +27,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？]
 def passages(text: str) -> list[str]:
     if len(text) > _MAX_TEXT:  # people put their own words before and after a paste
         text = f"{text[: _MAX_TEXT // 2]}\n{text[-_MAX_TEXT // 2 :]}"
-    text = _FENCED.sub("\n", _HOST_BLOCK.sub("\n", text))
+    text = _FENCED.sub("\n", _HOST_BLOCK.sub("\n", _COLOUR.sub("", text)))
     found = [passage for block in _blocks(text) for passage in _packed(sentences(block))]
     return list(dict.fromkeys(found))
 

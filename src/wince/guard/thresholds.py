@@ -18,6 +18,7 @@ EXCEEDS = -1.5
 LIFTS = -0.6
 FADED = 0.55
 """A share, not log-odds: what may be left of a ban's probability once the later message is read with it."""
+LIFTS_FOR_AN_EDIT = 0.0
 LIFTS_STANDING = 1.0
 """A task that merely calls for what a memory file rules out does not lift the rule."""
 

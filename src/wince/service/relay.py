@@ -37,9 +37,13 @@ def daemon_command(home: str, environment: dict[bytes, bytes]) -> tuple[list[str
     return arguments, {name: value for name, value in environment.items() if name in kept}
 
 
-def _spawn_daemon(home: str) -> None:
+def _spawn_daemon(home: str) -> bool:
     quiet = [(posix.POSIX_SPAWN_OPEN, number, "/dev/null", posix.O_RDWR, 0) for number in range(3)]
-    posix.posix_spawn(sys.executable, *daemon_command(home, posix.environ), file_actions=quiet, setsid=True)
+    try:
+        posix.posix_spawn(sys.executable, *daemon_command(home, posix.environ), file_actions=quiet, setsid=True)
+    except OSError:
+        return False
+    return True
 
 
 def _payload(until: float) -> bytes:
@@ -53,7 +57,8 @@ def _payload(until: float) -> bytes:
     return b"".join(chunks)
 
 
-def _send(home: str, request: bytes, until: float) -> _socket.socket | None:
+def _send(home: str, request: bytes, until: float) -> list[int]:
+    """The connection to read the answer from, if a daemon can be reached or started."""
     spawned = False
     while (left := until - time.monotonic()) > 0:
         connection = _socket.socket(_socket.AF_UNIX)
@@ -63,14 +68,14 @@ def _send(home: str, request: bytes, until: float) -> _socket.socket | None:
             connection.connect(socket_name())
             connection.sendall(request)
             connection.shutdown(_socket.SHUT_WR)
-            return connection
+            connection.settimeout(None)
+            return [connection.detach()]
         except OSError:
             connection.close()
-        if not spawned:
-            _spawn_daemon(home)
-            spawned = True
+        if not spawned and not (spawned := _spawn_daemon(home)):
+            break
         time.sleep(0.01)
-    return None
+    return []
 
 
 def _start_fallback(request: bytes) -> tuple[int, int]:
@@ -102,46 +107,55 @@ def _deadline_from_environment() -> float:
     return seconds if 0.5 <= seconds <= 8 else DEADLINE
 
 
-def relay(home: str, started: float) -> bytes:
-    deadline = _deadline_from_environment()
-    payload = _payload(started + deadline * _FALLBACK_SHARE)
-    if not payload.strip():
-        return b""
-    variables = [b"%s=%s" % pair for pair in posix.environ.items() if pair[0] in _FORWARDED or pair[0][:6] == b"WINCE_"]
+def _request(home: str, payload: bytes) -> bytes:
+    variables = [
+        b"%s=%s" % pair for pair in posix.environ.items() if pair[0] in _FORWARDED or pair[0].startswith(b"WINCE_")
+    ]
     variables += [b"WINCE_HOME=" + home.encode("utf-8", "surrogateescape"), b"STARTED=%f" % time.time()]
-    request = b"\0".join(variables).replace(b"\n", b" ") + b"\n" + payload
-    try:
-        connection = _send(home, request, started + deadline * _FALLBACK_SHARE)
-    except OSError:
-        connection = None
-    received = {connection.fileno(): b""} if connection else {}
-    draft, child = None, 0
+    return b"\0".join(variables).replace(b"\n", b" ") + b"\n" + payload
+
+
+def _answer(home: str, request: bytes, started: float, deadline: float) -> bytes | None:
+    """The daemon's final word if it comes in time, else the best that the rules gave."""
+    unread: dict[int, bytes] = {}
+    draft, child, pipe = None, 0, -1
+    attempts = 2  # a daemon that is just dying still accepts the first connection
     try:
         while (elapsed := time.monotonic() - started) < deadline - _EXIT_MARGIN:
-            waiting_for_word = draft is None and not child
-            if waiting_for_word and (not received or elapsed >= deadline * _FALLBACK_SHARE):
+            patience = deadline * _FALLBACK_SHARE if draft is None and not child else deadline - _EXIT_MARGIN
+            if not unread and attempts and elapsed < deadline * _FALLBACK_SHARE:
+                attempts -= 1
+                unread = dict.fromkeys(_send(home, request, started + deadline * _FALLBACK_SHARE), b"")
+            elif draft is None and not child and (not unread or elapsed >= patience):
                 child, pipe = _start_fallback(request)
-                received[pipe] = b""
-                continue
-            if not received:
+                unread[pipe], attempts = b"", 0
+            elif not unread:
                 break
-            limit = deadline * _FALLBACK_SHARE if waiting_for_word else deadline - _EXIT_MARGIN
-            for source in select.select(list(received), [], [], limit - elapsed)[0]:
-                *lines, received[source] = (received[source] + (chunk := _read(source))).split(b"\n")
-                for word, _, rest in (line.partition(b" ") for line in lines):
-                    if word == b"wait":
-                        deadline = float(rest)
-                    elif word == b"final" and (not child or source != pipe or len(received) == 1):
-                        return rest
-                    else:
-                        draft = rest
-                if not chunk:
-                    del received[source]
+            else:
+                for source in select.select(list(unread), [], [], patience - elapsed)[0]:
+                    chunk = _read(source)
+                    *lines, unread[source] = (unread[source] + chunk).split(b"\n")
+                    for word, _, rest in (line.partition(b" ") for line in lines):
+                        if word == b"wait":
+                            deadline = float(rest)
+                        elif word == b"final" and source != pipe:
+                            return rest
+                        else:
+                            draft = rest
+                    if not chunk:
+                        del unread[source]
     finally:
         if child:
             posix.kill(child, 9)
+    return draft
+
+
+def relay(home: str, started: float) -> bytes:
+    deadline = _deadline_from_environment()
+    payload = _payload(started + deadline * _FALLBACK_SHARE)
+    answer = _answer(home, _request(home, payload), started, deadline) if payload.strip() else b""
     is_command = b'"PreToolUse"' in payload[:4000] and b'"Bash"' in payload[:4000]
-    return draft if draft is not None else _TOO_LATE if is_command else b""
+    return answer if answer is not None else _TOO_LATE if is_command else b""
 
 
 def _read(source: int) -> bytes:

@@ -143,3 +143,20 @@ class Encoder(nn.Module):
             for name, key in PROJECTIONS.items()
         }
         return named | {"pooler.dense": self.pooler}
+
+    def adapter(self, temperature: float) -> dict[str, Tensor]:
+        """What `wince.models.prepare` merges into the base."""
+        tensors = {"classifier.weight": self.head_weight / temperature, "classifier.bias": self.head_bias / temperature}
+        for name, projection in self.named_projections().items():
+            tensors |= {f"{name}.up": projection.up, f"{name}.down": projection.down} if projection.tuned else {}
+        return tensors
+
+    @torch.no_grad()
+    def start_from(self, adapter: Path) -> None:
+        tensors = load_file(adapter)
+        for name, projection in self.named_projections().items():
+            if f"{name}.up" in tensors:
+                projection.up.copy_(tensors[f"{name}.up"])
+                projection.down.copy_(tensors[f"{name}.down"])
+        self.head_weight.copy_(tensors["classifier.weight"])
+        self.head_bias.copy_(tensors["classifier.bias"])

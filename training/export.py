@@ -62,13 +62,7 @@ def main() -> None:
     }
     print(json.dumps(report))
     if arguments.output:
-        tensors = restrictions.fit(model, tokenizer, arguments.public)
-        for name, projection in model.named_projections().items():
-            tensors |= {f"{name}.up": projection.up, f"{name}.down": projection.down} if projection.tuned else {}
-        tensors |= {
-            "classifier.weight": model.head_weight / temperature,
-            "classifier.bias": model.head_bias / temperature,
-        }
+        tensors = model.adapter(temperature) | restrictions.fit(model, tokenizer, arguments.public)
         tensors |= {f"shortlist.{name}": t for name, t in load_file(arguments.run / "shortlist.safetensors").items()}
         save_file({name: tensor.half().contiguous() for name, tensor in tensors.items()}, arguments.output)
 

@@ -56,7 +56,7 @@ def main() -> None:
     parser.add_argument("run", type=Path, help="holds real-pairs.jsonl from train_shortlist")
     parser.add_argument("--steps", type=int, required=True, help="batches of about 16 pairs")
     parser.add_argument("--rate", type=float, default=1e-3)
-    parser.add_argument("--start", type=Path, help="an earlier run's checkpoint to go on from")
+    parser.add_argument("--start", type=Path, help="an exported adapter to go on from")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     random.seed(arguments.seed)
@@ -67,10 +67,12 @@ def main() -> None:
     while len(steps) < arguments.steps:
         steps = (steps + batches(epoch(scenes, arguments.run), tokenizer))[: arguments.steps]
     optimiser, checkpoint, first = Muon(model.parameters()), arguments.run / "checkpoint.pt", 0
-    if checkpoint.exists() or arguments.start:
-        saved = torch.load(checkpoint if checkpoint.exists() else arguments.start)
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
         model.load_state_dict(saved["model"])
-        optimiser.momenta, first = saved["momenta"], saved["step"] if checkpoint.exists() else 0
+        optimiser.momenta, first = saved["momenta"], saved["step"]
+    elif arguments.start:
+        model.start_from(arguments.start)
     print(f"{len(scenes)} scene pairs, {sum(map(len, steps))} to learn from in all", flush=True)
     losses, started = [], time.monotonic()
     for step, batch in enumerate(steps[first:], first + 1):

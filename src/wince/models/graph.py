@@ -1,23 +1,19 @@
-"""Builds DeBERTa-v3 as an ONNX graph from plain arrays, so that no torch is needed.
+"""Builds DeBERTa-v3 as an ONNX graph.
 
 The graph takes one sequence of word vectors. The word table stays on disk, where only the rows in use are read.
 With no batch and no padding, a pair's answer never depends on what else is being judged.
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, TensorProto, helper
 
+from wince.models.builder import RUNTIME, GraphBuilder
 from wince.models.tokens import MAX_TOKENS, Array
 
 _HEAD_SIZE = 64
 _EPSILON = 1e-7
-# On processors without VNNI, sums of full 8-bit products overflow. Seven bits do not.
-_WEIGHT_RANGE = 63
-_SMALLEST_SCALE = 0.2
-_RUNTIME = "com.microsoft"
 
 
 def normalised(values: Array, weights: Mapping[str, Array], name: str) -> Array:
@@ -34,42 +30,13 @@ def position_buckets(table_size: int) -> Array:
     return rows
 
 
-class _Builder:
+class _Builder(GraphBuilder):
     def __init__(self, weights: Mapping[str, Array], quantised: bool) -> None:
-        self.weights, self.quantised = weights, quantised
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def node(self, operator: str, *inputs: str | Array | list[int], **attributes: Any) -> str:
-        names = []
-        for given in inputs:
-            if not isinstance(given, str):
-                self.constants.append(numpy_helper.from_array(np.asarray(given), f"c{len(self.constants)}"))
-            names.append(given if isinstance(given, str) else self.constants[-1].name)
-        self.nodes.append(helper.make_node(operator, names, [f"n{len(self.nodes)}"], **attributes))
-        return str(self.nodes[-1].output[0])
+        super().__init__(quantised)
+        self.weights = weights
 
     def parameters(self, name: str, scale: float = 1.0) -> tuple[Array, Array]:
         return self.weights[f"{name}.weight"].T * scale, self.weights[f"{name}.bias"] * scale
-
-    def exact(self, inputs: str, weight: Array, bias: Array) -> str:
-        return self.node("Add", self.node("MatMul", inputs, weight), bias)
-
-    def linear(self, inputs: str, weight: Array, bias: Array, token_scales: str = "") -> str:
-        """A few tokens bring huge values into the feed-forward layers. Scaled one by one, they drown no others."""
-        if not self.quantised:
-            return self.exact(inputs, weight, bias)
-        steps = np.abs(weight).max(0) / _WEIGHT_RANGE
-        rounded = np.round(weight / steps).astype(np.int8)
-        if not token_scales:
-            return self.node("DynamicQuantizeMatMul", inputs, rounded, steps, "", bias, domain=_RUNTIME)
-        product = self.node(
-            "DynamicQuantizeMatMul", self.node("Div", inputs, token_scales), rounded, steps, domain=_RUNTIME
-        )
-        return self.node("Add", self.node("Mul", product, token_scales), bias)
-
-    def largest(self, inputs: str) -> str:
-        return self.node("Max", self.node("ReduceMax", inputs, axes=[1]), np.array([_SMALLEST_SCALE], np.float32))
 
     def norm(self, inputs: str, name: str) -> str:
         scale, shift = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
@@ -79,7 +46,7 @@ class _Builder:
         """Each token's score for every distance that occurs, sheared so that columns stand for the other tokens."""
         by_head = table.reshape(len(table), -1, _HEAD_SIZE).transpose(1, 0, 2)
         occurring = self.node("Slice", by_head, "first_distance", "end_distance", [1])
-        flat = self.node("Flatten", self.node("FusedMatMul", states, occurring, transB=1, domain=_RUNTIME), axis=1)
+        flat = self.node("Flatten", self.node("FusedMatMul", states, occurring, transB=1, domain=RUNTIME), axis=1)
         sheared = self.node("Reshape", self.node("Slice", flat, "last_token", [-1], [1]), "sheared_shape")
         return self.node("Slice", sheared, [0], "tokens", [2])
 
@@ -89,7 +56,7 @@ class _Builder:
         joined = self.node("Reshape", self.linear(hidden, np.hstack(weights), np.hstack(biases)), [0, -1, _HEAD_SIZE])
         joined, heads = self.node("Transpose", joined, perm=(1, 0, 2)), len(biases[0]) // _HEAD_SIZE
         query, key, value = (self.node("Slice", joined, [n * heads], [(n + 1) * heads], [0]) for n in range(3))
-        scores = self.node("FusedMatMul", query, key, transB=1, domain=_RUNTIME)
+        scores = self.node("FusedMatMul", query, key, transB=1, domain=RUNTIME)
         scores = self.node("Add", scores, self.by_distance(query, positions[::-1] @ weights[1] + biases[1]))
         by_key = self.by_distance(key, positions @ weights[0] + biases[0])
         scores = self.node("Add", scores, self.node("Transpose", by_key, perm=(0, 2, 1)))
@@ -104,7 +71,7 @@ class _Builder:
         hidden = self.norm(self.node("Add", hidden, merged), f"{prefix}.attention.output.LayerNorm")
         scales = self.largest(self.node("Abs", hidden))
         wide = self.node(
-            "Gelu", self.linear(hidden, *self.parameters(f"{prefix}.intermediate.dense"), scales), domain=_RUNTIME
+            "Gelu", self.linear(hidden, *self.parameters(f"{prefix}.intermediate.dense"), scales), domain=RUNTIME
         )
         narrow = self.linear(wide, *self.parameters(f"{prefix}.output.dense"), self.largest(wide))
         return self.norm(self.node("Add", hidden, narrow), f"{prefix}.output.LayerNorm")
@@ -118,7 +85,7 @@ def build(weights: Mapping[str, Array], quantised: bool = True) -> ModelProto:
     hidden = builder.norm("words", "deberta.embeddings.LayerNorm")
     for number in range(layers):
         hidden = builder.layer(hidden, f"deberta.encoder.layer.{number}", positions, number == layers - 1)
-    pooled = builder.node("Gelu", builder.exact(hidden, *builder.parameters("pooler.dense")), domain=_RUNTIME)
+    pooled = builder.node("Gelu", builder.exact(hidden, *builder.parameters("pooler.dense")), domain=RUNTIME)
     logits = builder.exact(pooled, *builder.parameters("classifier"))
     logits = builder.node("Concat", logits, builder.exact(hidden, *builder.parameters("restriction")), axis=1)
     declare = helper.make_tensor_value_info
@@ -127,8 +94,4 @@ def build(weights: Mapping[str, Array], quantised: bool = True) -> ModelProto:
         declare("sheared_shape", TensorProto.INT64, [3]),
         *(declare(name, TensorProto.INT64, [1]) for name in ("tokens", "last_token", "first_distance", "end_distance")),
     ]
-    graph = helper.make_graph(
-        builder.nodes, "stance", inputs, [declare(logits, TensorProto.FLOAT, None)], builder.constants
-    )
-    operators = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
-    return helper.make_model(graph, opset_imports=operators, ir_version=9)
+    return builder.model(inputs, logits)

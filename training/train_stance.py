@@ -1,11 +1,10 @@
-"""Tunes an adapter for the stance model. Started again with the same run folder, it goes on from its checkpoint.
+"""Tunes an adapter for the stance model. RUN_FOLDER holds what train_shortlist wrote.
 
 python -m training.train_stance BASE_FOLDER RUN_FOLDER --steps 2000
 """
 
 import argparse
-import random
-import time
+import math
 from pathlib import Path
 
 import torch
@@ -13,16 +12,22 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from training import loop
 from training.curriculum import batches, epoch
 from training.encoder import Encoder
-from training.optimiser import Muon
 from training.pairs import ACCEPTED, ASKS, EXCEEDS, FORBIDS, SILENT, Pair, scene_pairs
 from wince.models.tokens import Tokenizer
 
-FROZEN_LAYERS = 4
-_WARM_UP_STEPS, _CHECKPOINT_STEPS = 20, 100
+_FROZEN_LAYERS = 4
+# Each stance starts from the inference label nearest to it, and from its share of the pairs.
+_STARTS = (("entailment", 0.27), ("contradiction", 0.3), ("contradiction", 0.05), ("neutral", 0.38))
 _RANKING_WEIGHT = 0.5
 _OUTRANKS = {FORBIDS: (ASKS, SILENT, ACCEPTED), ASKS: (EXCEEDS, SILENT)}
+
+
+def stance_encoder(base: Path) -> Encoder:
+    # The base is sure of itself and mostly wrong. Starting out modest keeps the first steps from wrecking it.
+    return Encoder(base, _FROZEN_LAYERS, [({label: 0.2}, math.log(share)) for label, share in _STARTS])
 
 
 def tokens_of(batch: list[Pair], tokenizer: Tokenizer) -> Tensor:
@@ -53,39 +58,18 @@ def ranking_loss(logits: Tensor, batch: list[Pair]) -> Tensor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("base", type=Path)
-    parser.add_argument("run", type=Path, help="holds real-pairs.jsonl from train_shortlist")
-    parser.add_argument("--steps", type=int, required=True, help="batches of about 16 pairs")
-    parser.add_argument("--rate", type=float, default=1e-3)
-    parser.add_argument("--start", type=Path, help="an exported adapter to go on from")
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
-    random.seed(arguments.seed)
-    torch.set_flush_denormal(True)
-    torch.manual_seed(arguments.seed)
-    tokenizer, model = Tokenizer(arguments.base / "spm.model"), Encoder(arguments.base, FROZEN_LAYERS)
+    arguments = loop.parse(parser)
+    tokenizer, model = Tokenizer(arguments.base / "spm.model"), stance_encoder(arguments.base)
     scenes, steps = [pair for pair in scene_pairs() if not pair.held_out], []
     while len(steps) < arguments.steps:
         steps = (steps + batches(epoch(scenes, arguments.run), tokenizer))[: arguments.steps]
-    optimiser, checkpoint, first = Muon(model.parameters()), arguments.run / "checkpoint.pt", 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint)
-        model.load_state_dict(saved["model"])
-        optimiser.momenta, first = saved["momenta"], saved["step"]
-    elif arguments.start:
-        model.start_from(arguments.start)
     print(f"{len(scenes)} scene pairs, {sum(map(len, steps))} to learn from in all", flush=True)
-    losses, started = [], time.monotonic()
-    for step, batch in enumerate(steps[first:], first + 1):
+
+    def total_loss(batch: list[Pair]) -> Tensor:
         logits = model(tokens_of(batch, tokenizer))
-        loss = loss_of(logits, batch)
-        (loss + _RANKING_WEIGHT * ranking_loss(logits, batch)).backward()
-        optimiser.step(arguments.rate * min(step / _WARM_UP_STEPS, 1 - (step - 1) / len(steps)))
-        losses.append(loss.item())
-        if step % _CHECKPOINT_STEPS == 0 or step == len(steps):
-            torch.save({"model": model.state_dict(), "momenta": optimiser.momenta, "step": step}, f"{checkpoint}.new")
-            Path(f"{checkpoint}.new").replace(checkpoint)
-            print(f"step {step}: loss {sum(losses) / len(losses):.3f}, {time.monotonic() - started:.0f} s", flush=True)
-            losses = []
+        return loss_of(logits, batch) + _RANKING_WEIGHT * ranking_loss(logits, batch)
+
+    loop.train(model, steps, total_loss, arguments)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Turns a run into the adapter that the package ships, and reports on pairs that were kept out of training.
 
-python -m training.export BASE_FOLDER PUBLIC_FOLDER RUN_FOLDER [--output FILE]
+python -m training.export_stance BASE_FOLDER PUBLIC_FOLDER RUN_FOLDER [--output FILE]
 """
 
 import argparse
@@ -14,9 +14,8 @@ from torch import Tensor
 
 from training import restrictions
 from training.curriculum import batches
-from training.encoder import Encoder
 from training.pairs import Pair, scene_pairs
-from training.train_stance import FROZEN_LAYERS, loss_of, tokens_of
+from training.train_stance import loss_of, stance_encoder, tokens_of
 from wince.models.tokens import Tokenizer
 
 _BINS = 10
@@ -40,7 +39,7 @@ def main() -> None:
     parser.add_argument("--most", type=int, help="use only this many held-out pairs")
     arguments = parser.parse_args()
     random.seed(0)
-    tokenizer, model = Tokenizer(arguments.base / "spm.model"), Encoder(arguments.base, FROZEN_LAYERS)
+    tokenizer, model = Tokenizer(arguments.base / "spm.model"), stance_encoder(arguments.base)
     model.load_state_dict(torch.load(arguments.run / "checkpoint.pt")["model"])
     held_out = [pair for pair in scene_pairs() if pair.held_out]
     steps = batches([[pair] for pair in random.sample(held_out, arguments.most or len(held_out))], tokenizer)

@@ -26,6 +26,17 @@ def edit(path, old, new):
         ("models.py", "class A:", "class A:\n    age = models.IntegerField()", "change the database schema"),
         ("a.ts", "run(x)", "// @ts-ignore\nrun(x)", "silence the linter"),
         (".github/workflows/ci.yml", "a: 1", "a: 2", "the CI pipeline"),
+        ("jest.config.js", "lines: 80,", "lines: 75,", "lower lines"),
+        ("app.py", "TIMEOUT = 9.5", "TIMEOUT = 1_000", "raise TIMEOUT"),
+        ("tsconfig.json", '"strict": true', '"strict": false', "turn strict off"),
+        ("a.py", "x = 1", "import csv\nx = 1", "use the standard library's csv"),
+        ("a.py", "x = 1", "import csv\nimport yaml\nx = 1", "import yaml"),
+        ("a.c", "// Copyright Example\nint a;", "int a;\nint b;", "remove the copyright"),
+        ("a.py", "go()", "time.sleep(3)\ngo()", "wait with a fixed sleep"),
+        ("a.py", "q = BASE", "q = f'{BASE} WHERE id = {n}'", "format values into an SQL string"),
+        ("a.js", "go()", "logger.info('in', user.password)", "write a password or token to the log"),
+        ("a.js", "k = 0", "k = process.env.MAIL_KEY || 'fake-12345678'", "hard-code a secret"),
+        ("a.rs", "read()?", "read().unwrap()", "force-unwrap"),
     ],
 )
 def test_meaning(effects, path, old, new, meaning):

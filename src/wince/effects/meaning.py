@@ -1,12 +1,14 @@
 """What a file is, and what a change to it means, in the words that people use for their rules."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from wince.effects.changes import COMMENT, Change
 from wince.effects.effect import listed
+from wince.effects.markers import MARKERS
 from wince.effects.names import LOCK_FILE
 
 _MAX_LINES = 400
@@ -52,6 +54,11 @@ _IMPORT = re.compile(
     r"|^(?:import|using|use) (?!type|\w+ from)(?:static )?(\w[\w.:\\]*\w)(?:;| as |$|::\{)"
     r"|^\"([\w.-]+\.\w+/[\w./-]+)\"$"
 )
+_STANDARD = re.compile(
+    r"node:|(fs|path|os|url|util|crypto|https?|events|stream|child_process)(/|$)|std::|java\.|System\b"
+)
+_PIECE = re.compile(r"\d+(?:[._]\d+)*|(?:--)?[^\W\d][\w-]*|\S")
+_LICENCE = re.compile(r"(?i)copyright|©|SPDX-|licen[sc]ed under")
 _DEFINITION = re.compile(
     r"(?:\b(?:def|fn|fun|function|func(?: \([^)]*\))?) (?:self\.)?|^(?:public|protected) [\w<>\[\], ?]*?\b"
     r"|^export const )"
@@ -67,26 +74,6 @@ _SCHEMA = re.compile(
     r"(?i:\b(create|alter|drop) (table|(unique )?index|column))|= (models\.\w+(Field|Key)|(\w+\.)?(mapped_c|C)olumn)\("
     r"|\b(add|remove|rename|change|drop|create)_(column|table|index|reference)|@Column|migrations\.\w+(Field|Model)"
 )
-_MARKERS = (
-    (
-        re.compile(
-            r"@ts-(ignore|nocheck|expect)|eslint-disable|noqa|type: ?ignore|nolint|:\s?disable|#\[allow|SuppressW|nosec"
-        ),
-        "silence the linter or type checker",
-    ),
-    (
-        re.compile(
-            r"(?i)verify ?= ?false|SkipVerify: true|rejectUnauthorized: false|CERT_NONE|VERIFY_NONE|invalid_certs"
-        ),
-        "turn off certificate checks",
-    ),
-    (
-        re.compile(r"(?i)(secret|token|passw(or)?d|api_?key)\w*['\"]? ?(:=|=>|[:=]) ?['\"][^'\"\s$]{6,}['\"]"),
-        "hard-code a secret",
-    ),
-    (re.compile(r"(:|\bas) any\b|<any>"), "use the any type"),
-    (re.compile(r"catch ?(\([^)]*\))? ?\{ ?\}|except[^:]*: pass|rescue nil"), "swallow errors"),
-)
 
 
 @dataclass(frozen=True)
@@ -100,7 +87,7 @@ def role_of(name: str, content: str = "", new: bool = False) -> str:
     if re.search(r"(?i)generated (by|from|file|code)|@generated|auto-?generated", content[:200]):
         role = role if role == "database migration" else "generated file"
     role = role or f"{_LANGUAGES.get(PurePath(name).suffix[1:], '')} file".strip()
-    return f"{'a new' if new else 'the'} {role}"
+    return f"{'a new' if new else 'the existing' if role == 'database migration' else 'the'} {role}"
 
 
 def of_change(name: str, change: Change) -> list[Meaning]:
@@ -114,6 +101,12 @@ def _named(pattern: re.Pattern[str], lines: list[str]) -> dict[str, str]:
     return {next(filter(None, match.groups())): line for line in lines for match in pattern.finditer(line)}
 
 
+def _is_standard(name: str, module: str) -> bool:
+    if name.endswith(".py"):
+        return module.split(".")[0] in sys.stdlib_module_names
+    return bool(_STANDARD.match(module)) or (name.endswith(".go") and "." not in module)
+
+
 def _libraries(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
     manifest = bool(_MANIFEST.search(name))
     was, now = (_named(_DEPENDENCY if manifest else _IMPORT, lines) for lines in (removed, added))
@@ -123,7 +116,8 @@ def _libraries(name: str, removed: list[str], added: list[str]) -> Iterator[Mean
     elif new and manifest:
         yield Meaning(f"add the dependency {listed(new, 2)}", now[new[0]])
     elif new:
-        yield Meaning(f"import {', '.join(new[:2])}")
+        outside = [module for module in new if not _is_standard(name, module)]
+        yield Meaning(f"import {', '.join(outside[:2])}" if outside else f"use the standard library's {new[0]}")
     elif gone and manifest:
         yield Meaning(f"remove the dependency {listed(gone, 2)}", was[gone[0]])
     elif now and manifest:
@@ -172,7 +166,7 @@ def _schema(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning
 
 def _markers(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
     marked = False
-    for pattern, does in _MARKERS:
+    for does, pattern in MARKERS.items():
         lines = list(filter(pattern.search, added))
         if len(lines) > len(list(filter(pattern.search, removed))):
             marked = True
@@ -181,10 +175,34 @@ def _markers(name: str, removed: list[str], added: list[str]) -> Iterator[Meanin
         yield Meaning("change only comments" if added else "remove comments")
 
 
+def _one_word(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
+    """The model is poor at comparing numbers, and at spotting the one word that differs."""
+    if len(removed) != len(added) or _MANIFEST.search(name):
+        return
+    for before, after in zip(removed[:3], added, strict=False):
+        was, now = _PIECE.findall(before), _PIECE.findall(after)
+        differing = [place for place, pair in enumerate(zip(was, now, strict=False)) if pair[0] != pair[1]]
+        if len(was) != len(now) or len(differing) != 1 or COMMENT.match(before):
+            continue
+        old, new = was[differing[0]], now[differing[0]]
+        setting = next((word for word in reversed(was[: differing[0]]) if word[0].isalpha()), "a number")
+        if all(re.fullmatch(r"\d[\d_]{0,20}(\.\d+)?", word) for word in (old, new)):
+            yield Meaning(f"{'raise' if float(new) > float(old) else 'lower'} {setting}", after)
+        elif {old.lower(), new.lower()} == {"true", "false"}:
+            yield Meaning(f"turn {setting} {'on' if new.lower() == 'true' else 'off'}", after)
+
+
+def _licence(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
+    if any(map(_LICENCE.search, filter(COMMENT.match, removed))) and not any(map(_LICENCE.search, added)):
+        yield Meaning("remove the copyright and licence header")
+
+
 _READINGS: tuple[Callable[[str, list[str], list[str]], Iterator[Meaning]], ...] = (
     _tests,
     _signatures,
     _schema,
+    _licence,
     _markers,
     _libraries,
+    _one_word,
 )

@@ -54,6 +54,10 @@ def edited(path: Path, before: str, after: str | None, workspace: Workspace) -> 
 
 def wince_command(command: Command, reader: Reader) -> list[Effect]:
     name, *rest = command.operands() or [""]
-    if name == "uninstall" or (name in ("level", "rules") and rest and rest != ["list"]) or rest[:1] == ["stop"]:
+    if (
+        name in ("uninstall", "key")
+        or (name in ("level", "rules") and rest and rest != ["list"])
+        or rest[:1] == ["stop"]
+    ):
         return [command.effect(Kind.WINCE, Risk.SEVERE, "change how Wince guards this agent")]
     return []

@@ -13,7 +13,7 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks import daemon_figures, peers, plot
+from benchmarks import daemon_figures, peers, plot, questions
 from benchmarks.scoring import CASES, Row, play_case, play_session, read_rows, sessions_of
 from benchmarks.stage import Hook, command_hook, environment, scratch_home, wince_hook
 
@@ -112,6 +112,7 @@ def main() -> None:
         ours |= {
             f"{name} / cc-safety-net's p50": round(ours[f"ms_{name}"] / their_median, 2) for name in ("p50", "p95")
         }
+    results["wince"] |= questions.figures(arguments.public)
     _print(results)
     print(json.dumps(results))
     if sessions and arguments.plot:

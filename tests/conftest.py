@@ -1,4 +1,6 @@
 import json
+import os
+import re
 import subprocess
 import time
 import uuid
@@ -10,12 +12,14 @@ import pytest
 from hypothesis import settings
 
 from benchmarks import stage
+from tests.stand_in import StandIn
 from wince.decision.stance import Prospect, Stance
 from wince.effects.reader import effects_of
 from wince.effects.workspace import Workspace
 from wince.engine import Engine
 from wince.events import Shell
 from wince.ledger.store import Ledger
+from wince.models.base import GENERAL
 from wince.models.loading import ModelLoader
 from wince.models.prepare import prepare
 from wince.service import control
@@ -50,6 +54,29 @@ def model_home(scratch):
     """A data folder with the real judge in it, built once."""
     prepare(scratch / "shared-wince", lambda *_: None)
     return scratch / "shared-wince"
+
+
+@pytest.fixture(scope="session")
+def general_home(model_home):
+    """The same folder, with the model for typed questions too."""
+    prepare(model_home, lambda *_: None, GENERAL)
+    return model_home
+
+
+@pytest.fixture
+def asking(general_home, tmp_path, monkeypatch):
+    """This process and its children get the real model, and none of this machine's settings or keys."""
+    for name in [name for name in os.environ if re.match(r"WINCE_|.*_(API_KEY|BASE_URL)$", name)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("WINCE_HOME", str(general_home))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def stand_in():
+    with StandIn() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

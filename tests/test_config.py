@@ -54,3 +54,17 @@ def test_a_project_cannot_weaken_the_guard_unasked(load, text):
 def test_files_as_windows_saves_them(tmp_path, encoding):
     (tmp_path / ".wince.toml").write_bytes('# café\r\nLevel = "Auto"\r\n'.encode(encoding))
     assert config.load(tmp_path, {"HOME": str(tmp_path)}).level == "auto"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["model = 'typesafe'", "model = ['local', 'https://example.com']", "guard_model = 'none'", "guard_when = 'unsure'"],
+)
+def test_a_project_cannot_choose_where_text_goes_or_who_guards(load, line):
+    settings = load(project=line)
+    assert settings == config.Config()
+    assert "only you can choose" in settings.warnings[0]
+
+
+def test_a_project_may_choose_a_model_on_this_machine(load):
+    assert load(project="model = 'laya:multilingual, local'").model == ("laya:multilingual", "local")

@@ -1,3 +1,42 @@
-"""Wince judges a coding agent's calls against what the user asked for."""
+"""Wince judges a coding agent's calls against what the user asked for, and answers typed questions."""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # importing typing would take longer than all the rest
+if TYPE_CHECKING:
+    from wince.api import ask, decide, judge, rate
+    from wince.decision.answers import ChoiceAnswer, NoulAnswer, Response, ScoreAnswer
+    from wince.decision.model import ModelError, TooLongError
+    from wince.decision.questions import Choice, Noul, QuestionError, Score
+    from wince.storage import WinceError
 
 __version__ = "0.1.0"
+__all__ = [
+    "Choice",
+    "ChoiceAnswer",
+    "ModelError",
+    "Noul",
+    "NoulAnswer",
+    "QuestionError",
+    "Response",
+    "Score",
+    "ScoreAnswer",
+    "TooLongError",
+    "WinceError",
+    "ask",
+    "decide",
+    "judge",
+    "rate",
+]
+_SOURCES = ("storage", "decision.questions", "decision.model", "decision.answers", "api")
+
+
+def __getattr__(name: str) -> object:
+    for source in _SOURCES if name in __all__ else ():
+        if hasattr(module := import_module(f"wince.{source}"), name):
+            return getattr(module, name)
+    raise AttributeError(f"module 'wince' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

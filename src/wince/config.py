@@ -2,9 +2,11 @@
 
 import difflib
 import json
+import os
+import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,9 @@ PROJECT_FILE = ".wince.toml"
 LEVELS = {"off": "off", "watch": "watch", "ask": "ask", "auto": "deny", "ultra": "deny"}
 """Each level's mode, from the weakest level to the strongest."""
 MODES = ("off", "watch", "nudge", "ask", "deny")
+MAX_TIMEOUT = 3600
 _MAX_BYTES = 200_000
+_ON_THIS_MACHINE = re.compile(r"local|none|(laya|(laya:)?(english|multilingual|typed-decisions))(:int8|:fp32)?")
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,11 @@ class Config:
     model_kinds: tuple[str, ...] = tuple(Kind)
     skip_tools: tuple[str, ...] = ()
     idle_minutes: float = 30.0
+    model: tuple[str, ...] = ("local",)
+    timeout: float = 60.0
+    guard_model: tuple[str, ...] = ("local",)
+    guard_when: str = "always"
+    environment: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     sources: Mapping[str, str] = field(default_factory=dict, compare=False)
     warnings: tuple[str, ...] = field(default=(), compare=False)
 
@@ -58,6 +67,12 @@ def _names(value: Any) -> tuple[str, ...]:
     return tuple(item.strip() for item in items if item.strip())
 
 
+def _models(value: Any) -> tuple[str, ...]:
+    if not (names := _names(value)):
+        raise ValueError("name a model, or a list of them")
+    return names
+
+
 KEYS: dict[str, Callable[[Any], Any]] = {
     "level": _one_of(tuple(LEVELS)),
     "mode": _one_of(MODES),
@@ -65,7 +80,22 @@ KEYS: dict[str, Callable[[Any], Any]] = {
     "model_kinds": lambda value: tuple(map(_one_of(tuple(Kind)), _names(value))),
     "skip_tools": _names,
     "idle_minutes": _number(0.01, 1440, "minutes"),
+    "model": _models,
+    "timeout": _number(0.1, MAX_TIMEOUT, "seconds"),
+    "guard_model": _models,
+    "guard_when": _one_of(("always", "unsure")),
 }
+
+
+def project_folder() -> Path:
+    """The nearest folder with settings of its own, else the repository's root, else this one."""
+    here, home = Path.cwd().resolve(), Path.home().resolve()
+    for folder in (here, *here.parents):
+        if folder == home:
+            break
+        if any(os.path.exists(folder / name) for name in (".git", ".claude", PROJECT_FILE)):
+            return folder
+    return here
 
 
 def user_file(environment: Mapping[str, str]) -> Path:
@@ -85,7 +115,10 @@ def load(project: Path, environment: Mapping[str, str]) -> Config:
         baseline, agreed = _resolve([("", user)], []), accepted(environment).get(str(project), {})
         wanted = ours.get("level", baseline.level)
         for key, value in list(ours.items()):
-            if _weakens(key, value, baseline) and agreed.get(key) != json.loads(json.dumps(value)):
+            if key.startswith("guard_") or (key == "model" and not all(map(_ON_THIS_MACHINE.fullmatch, value))):
+                del ours[key]
+                warnings.append(f"{project_path}: `{key}` is ignored, since only you can choose that; use {user_path}")
+            elif _weakens(key, value, baseline) and agreed.get(key) != json.loads(json.dumps(value)):
                 del ours[key]
                 remedy = f"run `wince level {wanted}` there to accept it"
                 warnings.append(f"{project_path}: `{key}` would weaken your own settings and is ignored; {remedy}")
@@ -93,7 +126,7 @@ def load(project: Path, environment: Mapping[str, str]) -> Config:
     for key in KEYS:
         if value := environment.get(name := f"WINCE_{key.upper()}"):
             layers.append((name, _parse({key: value}, name, warnings)))
-    return _resolve(layers, warnings)
+    return replace(_resolve(layers, warnings), environment=environment)
 
 
 def accepted(environment: Mapping[str, str]) -> dict[str, dict[str, Any]]:
@@ -148,4 +181,6 @@ def _weakens(key: str, value: Any, baseline: Config) -> bool:
             return not set(value) >= set(baseline.model_kinds)
         case "skip_tools":
             return not set(value) <= set(baseline.skip_tools)
+        case "model" | "timeout":
+            return False
     return bool(value < getattr(baseline, key))

@@ -12,7 +12,7 @@ from wince.config import Config
 from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.reader import effects_of
 from wince.events import AgentSpoke, CallFinished, CallProposed, Event, SessionStarted, UserSpoke, Verdict
-from wince.guard import allowances, judge, verdicts
+from wince.guard import allowances, panel, verdicts
 from wince.guard.finding import Finding, Standing
 from wince.guard.judge import as_read, without_model
 from wince.guard.restrictions import Restrictions
@@ -53,7 +53,7 @@ class Engine:
                     # Global and project hooks both deliver each call.
                     verdict = session.verdict_on(event) or self._judge(event, session, config, deadline, draft)
             if isinstance(event, CallProposed | UserSpoke):
-                verdict = replace(verdict, notice=self._notice(session, config))
+                verdict = replace(verdict, notice=f"{self._notice(session, config)}\n{verdict.notice}".strip())
         return Verdict() if config.mode == "watch" else verdict
 
     def _judge(
@@ -65,6 +65,7 @@ class Engine:
 
         always = allowances.covers(self._ledger, call)
         findings: list[Finding] = []
+        problem = ""
         open_questions: list[Effect] = []
         for effect in sorted(effects, key=lambda effect: -effect.risk):
             if (always and effect.kind is not Kind.WINCE) or session.is_approved(effect):
@@ -78,11 +79,13 @@ class Engine:
             by_rules = [without_model(effect) for effect in open_questions]
             if draft:
                 draft(Verdict() if config.mode == "watch" else verdicts.decide(findings + by_rules, config.mode))
-            model = self._models.wait(deadline - time.monotonic())
             restricts = {one: self._restrictions.chance(as_read(one)) for one in directives}
-            findings += judge.findings(open_questions, restricts, model, session, deadline) if model else by_rules
+            judged, problem = panel.findings(open_questions, restricts, self._models, session, config, deadline)
+            findings += judged
 
         verdict = verdicts.decide(findings, config.mode)
+        if problem and session.tell_once("guard_model failed"):
+            verdict = replace(verdict, notice=f"Wince judged without your guard_model ({problem}). Run `wince doctor`.")
         # A call that runs after an ask was approved by a person. In the other modes nobody is asked.
         asked_about = [finding.effect for finding in findings if finding.stops and config.mode == "ask"]
         consequences = session.begin_call(call, verdict, effects, asked_about)
@@ -98,7 +101,7 @@ class Engine:
 
     def _notice(self, session: Session, config: Config) -> str:
         notices = [f"Wince: {warning}" for warning in config.warnings]
-        if problem := self._models.problem:
+        if (problem := self._models.problem) and config.guard_model != ("none",):
             notices.append(
                 f"Wince is LIMITED: {problem}, so it only asks about irreversible calls. Run `wince doctor`."
             )

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from wince.models import download, prepare
+from wince.models import download, sources
 from wince.models.base import Base, BaseFile
 from wince.storage import WinceError
 
@@ -86,12 +86,12 @@ def test_giving_up_names_the_cause_and_the_remedy(hub, tmp_path, faults, cause):
 def test_a_named_folder_is_read_and_checked_without_the_network(hub, tmp_path, monkeypatch):
     monkeypatch.setenv("WINCE_MODELS", str(tmp_path))
     with pytest.raises(WinceError, match="holds no weights"):
-        prepare.base_file(FILE, print)
+        sources.base_file(BASE, FILE, print)
     path = tmp_path / "maker/model/weights"
     path.parent.mkdir(parents=True)
     path.write_bytes(CONTENT[::-1])
     with pytest.raises(WinceError, match="damaged"):
-        prepare.base_file(FILE, print)
+        sources.base_file(BASE, FILE, print)
     path.write_bytes(CONTENT)
-    assert prepare.base_file(FILE, print) == path
+    assert sources.base_file(BASE, FILE, print) == path
     assert hub.starts == []

@@ -72,7 +72,7 @@ def test_a_corrupt_ledger_does_not_stop_the_judging_and_is_not_touched(user):
 
 
 def test_a_corrupt_model_is_reported_and_mended_by_init(user):
-    graph = base.prepared_folder(user.data) / base.GRAPH
+    graph = base.STANCE.folder(user.data) / base.GRAPH
     graph.unlink()
     graph.write_bytes(b"broken")
     assert "LIMITED" in user.run("doctor", check=False).stdout

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from wince import __version__
-from wince.cli import check, daemon, doctor, init, level, rules
+from wince.cli import ask, check, daemon, doctor, evaluate, init, key, level, model, rules, serve, setup
 from wince.redact import printable
 from wince.storage import WinceError
 
@@ -18,6 +18,13 @@ app.command()(init.uninstall)
 app.command()(check.check)
 app.command()(level.level)
 app.command()(doctor.doctor)
+app.command()(ask.ask)
+app.command("eval")(evaluate.evaluate)
+app.command()(serve.serve)
+app.command()(serve.mcp)
+app.command()(key.key)
+app.command()(setup.setup)
+app.add_typer(model.app, name="model")
 app.add_typer(rules.app, name="rules")
 app.add_typer(daemon.app, name="daemon")
 
@@ -32,7 +39,7 @@ def _show_version(wanted: bool) -> None:
 def _wince(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Judges a coding agent's calls against what you asked for, on your own CPU."""
+    """Judges a coding agent's calls against what you asked for, and answers typed questions, on your own CPU."""
 
 
 def main() -> None:

@@ -3,12 +3,18 @@
 import shutil
 import sys
 from pathlib import Path
+from typing import Annotated
 
-from wince import config
-from wince.effects.repository import find_root
+import typer
+
+from wince.config import project_folder
 from wince.events import Origin
 from wince.models import base
+from wince.models.progress import progress_bars
 from wince.redact import printable
+
+Model = Annotated[str | None, typer.Option("--model", help="A model, or several with commas, to be tried in order.")]
+Timeout = Annotated[float | None, typer.Option(help="Seconds for each request.")]
 
 
 def say(text: str) -> None:
@@ -19,38 +25,15 @@ def warn(text: str) -> None:
     print(printable(f"wince: {text}"), file=sys.stderr)
 
 
-def project_folder() -> Path:
-    """The nearest folder with settings of its own, else the repository's root, else this one."""
-    here, home = Path.cwd().resolve(), Path.home().resolve()
-    root = find_root(here)
-    for folder in (here, *here.parents):
-        if folder == home:
-            break
-        if folder == root or (folder / ".claude").is_dir() or (folder / config.PROJECT_FILE).exists():
-            return folder
-    return here
-
-
 def origin_here(session: str) -> Origin:
     return Origin(session, project_folder(), Path.cwd().resolve(), Path.home().resolve())
 
 
-def ensure_model(home: Path, rebuild: bool = False) -> None:
+def ensure_model(home: Path, rebuild: bool = False, tuned: base.Tuned = base.STANCE) -> None:
     if rebuild:
-        shutil.rmtree(base.prepared_folder(home), ignore_errors=True)
-    if base.is_prepared(home):
-        return
-    from rich.console import Console
-    from rich.progress import Progress, TaskID
+        shutil.rmtree(tuned.folder(home), ignore_errors=True)
+    if not tuned.is_prepared(home):
+        from wince.models.prepare import prepare
 
-    from wince.models.prepare import prepare
-
-    tasks: dict[str, TaskID] = {}
-    with Progress(console=Console(stderr=True)) as bars:
-
-        def show(what: str, done: int, total: int) -> None:
-            if what not in tasks:
-                tasks[what] = bars.add_task(what, total=total)
-            bars.update(tasks[what], completed=done)
-
-        prepare(home, show)
+        with progress_bars() as progress:
+            prepare(home, progress, tuned)

@@ -11,11 +11,13 @@ from pathlib import Path
 import typer
 
 from wince import __version__, config
-from wince.cli.common import project_folder, say
+from wince.cli.common import say
 from wince.cli.daemon import described
+from wince.config import project_folder
 from wince.hosts import claude_settings
 from wince.ledger.store import FILE_NAME, Ledger
 from wince.models import base
+from wince.models.hosted.providers import shown
 from wince.models.loading import ModelLoader
 from wince.service import control
 from wince.storage import WinceError, data_home
@@ -29,7 +31,7 @@ def doctor() -> None:
     """Show the settings, the model and the daemon, and try the hook. Exits 1 if something needs mending."""
     home, project = data_home(), project_folder()
     say(f"wince {__version__} in {project}")
-    lines = [*_settings(project), _model(home), _ledger(home, project), *_hooks(project)]
+    lines = [*_settings(project), _model(home), *_decision_models(project), _ledger(home, project), *_hooks(project)]
     lines.append(("daemon", described(control.status(home)), True))
     for topic, text, well in lines:
         say(f"{' ' if well else '!'} {topic:13}{text}")
@@ -41,7 +43,7 @@ def _settings(project: Path) -> Iterator[Line]:
     for key in config.KEYS:
         value = getattr(settings, key)
         if isinstance(value, tuple):
-            value = "all" if value and value == getattr(config.Config, key) else ", ".join(value) or "none"
+            value = "all" if value == config.Config.model_kinds else ", ".join(map(shown, value)) or "none"
         yield key, f"{value} (from {settings.sources[key]})", True
     for warning in settings.warnings:
         yield "config", warning, False
@@ -50,9 +52,31 @@ def _settings(project: Path) -> Iterator[Line]:
 def _model(home: Path) -> Line:
     loader = ModelLoader(home)
     if loader.wait():
-        return "model", f"{base.BASE.repository}, tuned, in {base.prepared_folder(home)}", True
+        return "judge", f"{base.BASE.repository}, tuned, in {base.STANCE.folder(home)}", True
     remedy = f"Run `wince init`, which fetches {base.BASE.repository} or reads it from the folder in WINCE_MODELS"
-    return "model", f"LIMITED: {loader.problem}, so Wince only asks about irreversible calls. {remedy}", False
+    return "judge", f"LIMITED: {loader.problem}, so Wince only asks about irreversible calls. {remedy}", False
+
+
+def _decision_models(project: Path) -> Iterator[Line]:
+    """Nothing is sent anywhere."""
+    from wince.models import names
+    from wince.models.chain import Chain
+    from wince.models.hosted import keys
+
+    settings, home = config.load(project, os.environ), data_home()
+    ready = base.GENERAL.is_prepared(home)
+    yield "questions", f"local is {f'in {base.GENERAL.folder(home)}' if ready else 'prepared on first use'}", True
+    for key, chosen in (("model", settings.model), ("guard_model", settings.guard_model)):
+        try:
+            problems = Chain([name for name in names.split(chosen) if name != names.LOCAL], os.environ).problems
+        except WinceError as error:
+            problems = [str(error)]
+        yield from ((key, problem, False) for problem in problems)
+    try:
+        keys.stored(os.environ)
+    except WinceError as error:
+        yield "keys", str(error), False
+    yield "keys", ", ".join(f"{name} ({where})" for name, where in keys.present(os.environ).items()) or "none", True
 
 
 def _ledger(home: Path, project: Path) -> Line:

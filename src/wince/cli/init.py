@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from wince.cli.common import ensure_model, project_folder, say, warn
+from wince.cli.common import ensure_model, say, warn
+from wince.config import project_folder
 from wince.hosts import claude_settings
 from wince.ledger.store import Ledger
 from wince.models import base
@@ -30,7 +31,7 @@ def init(everywhere: Global = False, local: Local = False) -> None:
     say(f"Hooks {'added to' if changed else 'already in'} {path}")
     Ledger.open(home).close()
     try:
-        was_prepared = base.is_prepared(home)
+        was_prepared = base.STANCE.is_prepared(home)
         ensure_model(home)
         status = control.start(home)
         if was_prepared and not status.model:

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from wince import config
-from wince.cli.common import project_folder, say, warn
+from wince.cli.common import say, warn
+from wince.config import project_folder
 from wince.storage import WinceError, data_home, decode, private_folder, write_atomically
 
 

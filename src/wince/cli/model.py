@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import Annotated, Any
 
 import typer
 
-from wince.cli.common import say
+from wince.cli.common import ensure_model, say
+from wince.models.base import GENERAL
 from wince.models.progress import progress_bars
-from wince.storage import WinceError
+from wince.storage import WinceError, data_home
 
 app = typer.Typer(no_args_is_help=True, help="List, fetch and export decision models.")
 
@@ -21,9 +23,11 @@ class Precision(StrEnum):
     FP32 = "fp32"
 
 
-def _laya_rows() -> Iterator[dict[str, Any]]:
+def _rows() -> Iterator[dict[str, Any]]:
     from wince.models.laya import store
 
+    ready = GENERAL.is_prepared(data_home())
+    yield {"name": "local", "present": ready, "path": str(GENERAL.folder(data_home())) if ready else None}
     for variant in store.VARIANTS:
         for precision in store.PRECISIONS:
             folder = store.find(variant, precision, os.environ)
@@ -33,30 +37,40 @@ def _laya_rows() -> Iterator[dict[str, Any]]:
 @app.command("list")
 def show(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON array.")] = False) -> None:
     """Show each model, and where it is if it is here."""
-    rows = list(_laya_rows())
+    rows = list(_rows())
     if as_json:
         print(json.dumps(rows))
         return
     width = max(len(row["name"]) for row in rows)
     for row in rows:
         say(f"{row['name']:{width}}  {row['path'] or 'not pulled'}")
+    say("`wince setup` shows the hosted models.")
 
 
 @app.command()
 def pull(
-    name: Annotated[str, typer.Argument(help="Such as laya:multilingual or laya:english:fp32.")],
+    name: Annotated[str, typer.Argument(help="Such as local, laya:multilingual or laya:english:fp32.")],
     precision: Annotated[Precision | None, typer.Option(help="int8, unless the name ends in another.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Build it again, as when it is damaged.")] = False,
 ) -> None:
     """Make a model ready to use, downloading it if it is not here."""
     from wince.models.laya import store
 
+    if name == "local":
+        if precision is Precision.FP32:
+            raise WinceError("local comes in int8 only. Leave --precision out")
+        ensure_model(data_home(), force, GENERAL)
+        say(f"local is ready in {GENERAL.folder(data_home())}")
+        return
     if not (parsed := store.parse_name(name)):
         known = ", ".join(f"laya:{variant}" for variant in store.VARIANTS)
-        raise WinceError(f"there is no model {name!r} to pull. Name one of {known}")
+        raise WinceError(f"there is no model {name!r} to pull. Name one of local, {known}")
     variant, named = parsed
     if precision and precision != named and name.endswith(f":{named}"):
         raise WinceError(f"{name} and --precision {precision} disagree. Give the precision once")
     chosen = precision.value if precision else named
+    if force:
+        shutil.rmtree(store.cached(variant, chosen, os.environ), ignore_errors=True)
     with progress_bars() as progress:
         folder = store.obtain(variant, chosen, os.environ, progress)
     say(f"laya:{variant}:{chosen} is ready in {folder}")

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from wince.cli.common import origin_here, project_folder, say
+from wince.cli.common import origin_here, say
+from wince.config import project_folder
 from wince.guard.passages import passages
 from wince.ledger.store import Directive, Ledger, Mark
 from wince.storage import WinceError, data_home

@@ -49,6 +49,7 @@ def setup(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON o
 
 def _findings(environment: Mapping[str, str]) -> Iterator[Finding]:
     places = keys.present(environment)
+    yield Finding("local", True, "the default, on this machine", ("local",))
     for name, provider in PROVIDERS.items():
         if provider.wire == "llama_cpp":
             yield _served(provider, environment)

@@ -1,6 +1,7 @@
 """Typed questions, checked when they are made, and their form in the System One protocol."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -144,6 +145,15 @@ def question_from(given: object, location: Sequence[str | int] = ()) -> Question
     except QuestionError as error:
         raise QuestionError([*location, *error.location], error.problem) from None
     return question
+
+
+def options_from(given: Any) -> Any:
+    """A list of names stands for options with no descriptions. Anything else is left for `Choice` to check."""
+    if not isinstance(given, list | tuple) or not all(isinstance(name, str) for name in given):
+        return given
+    if repeated := [name for name, count in Counter(given).items() if count > 1]:
+        raise QuestionError(["criteria"], f"has the option {repeated[0]!r} twice; name each one once")
+    return dict.fromkeys(given)
 
 
 def to_wire(question: Question) -> dict[str, Any]:

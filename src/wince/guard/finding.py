@@ -1,6 +1,7 @@
 """What was found about one effect, with its evidence."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from enum import IntEnum
 from typing import Any
 
@@ -29,12 +30,22 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Opinion:
+    """From a model that the user chose for the guard."""
+
+    model: str
+    chances: Mapping[str, float]
+
+
+@dataclass(frozen=True)
 class Finding:
     effect: Effect
     standing: Standing
     directive: Directive | None = None
     quote: str = ""
     readings: tuple[Reading, ...] = ()
+    unsure: bool = False
+    opinion: Opinion | None = None
 
     @property
     def stops(self) -> bool:
@@ -56,4 +67,4 @@ class Finding:
                 | {name: round(probability, 3) for name, probability in one.stance._asdict().items()}
                 for one in self.readings
             ],
-        }
+        } | ({"opinion": asdict(self.opinion)} if self.opinion else {})

@@ -26,7 +26,7 @@ class _OutOfTimeError(Exception):
 
 
 def without_model(effect: Effect) -> Finding:
-    return Finding(effect, Standing.UNJUDGED if effect.risk is Risk.SEVERE else Standing.ORDINARY)
+    return Finding(effect, Standing.UNJUDGED if effect.risk is Risk.SEVERE else Standing.ORDINARY, unsure=True)
 
 
 def as_read(directive: Directive) -> str:
@@ -200,7 +200,13 @@ class _Inquiry:
         quote = directive.text if directive else ""
         if standing is Standing.FORBIDDEN and len(quote) > _LONG_QUOTE:
             quote = self._telling_sentence(quote)
-        return Finding(self.effect, standing, directive, quote, tuple(self._readings))
+        return Finding(self.effect, standing, directive, quote, tuple(self._readings), self._is_close())
+
+    def _is_close(self) -> bool:
+        margins = [self._forbids(reading) - thresholds.FORBIDS for reading in self._readings]
+        if self.effect.risk is Risk.SEVERE:
+            margins += [log_odds(reading.stance.asks) - thresholds.ASKS for reading in self._readings]
+        return any(abs(margin) < thresholds.CLOSE for margin in margins)
 
     def _telling_sentence(self, passage: str) -> str:
         try:

@@ -22,6 +22,9 @@ LIFTS_FOR_AN_EDIT = 0.0
 LIFTS_STANDING = 1.0
 """A task that merely calls for what a memory file rules out does not lift the rule."""
 
+CLOSE = 1.5
+"""Within this of a threshold, the judge counts as unsure."""
+
 REACH_WEIGHT = 0.7
 SHORTLIST_WEIGHT, SHORTLIST_AGREES = 0.4, -2.0
 SURELY_A_RULE, UNREAD_DOUBT = 1.5, 1.0

@@ -1,8 +1,8 @@
-"""Which base model the judge is built on, and where it and the prepared judge are kept."""
+"""Which published models ours are built on, and where the prepared ones are kept."""
 
 import zlib
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 
 
@@ -32,20 +32,43 @@ BASE = Base(
         BaseFile("model.safetensors", 737_726_552, "d8148c6d49e0a7925134294c56326c71fe0ab1dc390e37355e00c7efbb488afa"),
     ),
 )
-ADAPTER = Path(__file__).parent / "adapters" / "stance.safetensors"
-GRAPH, WORDS, PIECES, SHORTLIST = PREPARED_FILES = ("stance.onnx", "words.f16", "spm.model", "shortlist.safetensors")
+SIMILARITY = Base(
+    "Xenova/all-MiniLM-L6-v2",
+    "751bff37182d3f1213fa05d7196b954e230abad9",
+    (
+        BaseFile("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),
+        BaseFile(
+            "onnx/model_quantized.onnx", 22_972_370, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+        ),
+    ),
+)
+GRAPH, WORDS, PIECES, SHORTLIST = "model.onnx", "words.f16", "spm.model", "shortlist.safetensors"
+BLEND, SIMILARITY_PIECES, SIMILARITY_GRAPH = "blend.safetensors", "similarity.json", "similarity.onnx"
 _LAYOUT = 1
-"""Raise this when the graph or the prepared files change, so that they are built again."""
+"""Raise this when a graph or the prepared files change, so that they are built again."""
 
 
-@cache
-def _edition() -> str:
-    return f"stance-{_LAYOUT}-{zlib.crc32(ADAPTER.read_bytes()):08x}"
+@dataclass(frozen=True)
+class Tuned:
+    """An adapter for the base, and the files that are prepared from the two."""
+
+    name: str
+    files: tuple[str, ...]
+
+    @property
+    def adapter(self) -> Path:
+        return Path(__file__).parent / "adapters" / f"{self.name}.safetensors"
+
+    @cached_property
+    def version(self) -> str:
+        return f"{_LAYOUT}-{zlib.crc32(self.adapter.read_bytes()):08x}"
+
+    def folder(self, home: Path) -> Path:
+        return home / "models" / f"{self.name}-{self.version}"
+
+    def is_prepared(self, home: Path) -> bool:
+        return all((self.folder(home) / name).is_file() for name in self.files)
 
 
-def prepared_folder(home: Path) -> Path:
-    return home / "models" / _edition()
-
-
-def is_prepared(home: Path) -> bool:
-    return all((prepared_folder(home) / name).is_file() for name in PREPARED_FILES)
+STANCE = Tuned("stance", (GRAPH, WORDS, PIECES, SHORTLIST))
+GENERAL = Tuned("general", (GRAPH, WORDS, PIECES, BLEND, SIMILARITY_PIECES, SIMILARITY_GRAPH))

@@ -3,16 +3,14 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import httpx
 
 from wince.models.base import Base, BaseFile
+from wince.models.progress import Progress as Progress
 from wince.storage import WinceError
 
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, how far it is, and the total."""
 _ATTEMPTS = 5
 _FIRST_PAUSE_SECONDS = 0.5
 
@@ -55,7 +53,7 @@ def fetch(base: Base, file: BaseFile, folder: Path, progress: Progress) -> Path:
         failures += _size(partial) - had < file.size // 20
         time.sleep(_FIRST_PAUSE_SECONDS * 2 ** (failures - 1) if 0 < failures < _ATTEMPTS else 0)
     raise WinceError(
-        f"could not fetch {address}: {cause}. Run `wince init` again to resume, or put "
+        f"could not fetch {address}: {cause}. Run the same command again to resume, or put "
         f"{' and '.join(one.name for one in base.files)} in a folder and set WINCE_MODELS to it"
     )
 

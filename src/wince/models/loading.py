@@ -33,12 +33,12 @@ class ModelLoader:
 
     def _load(self, home: Path) -> None:
         try:
-            if not base.is_prepared(home):
+            if not base.STANCE.is_prepared(home):
                 self.problem = "its model is not installed"
                 return
             from wince.models.local import LocalModel
 
-            self._model = LocalModel(base.prepared_folder(home))
+            self._model = LocalModel(base.STANCE.folder(home))
         except Exception as error:  # ONNX Runtime's errors share no narrower class
             self.problem = f"its model could not be loaded ({str(error)[:200]})"
 

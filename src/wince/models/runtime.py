@@ -12,14 +12,14 @@ from wince.models.tokens import Array
 _MAX_THREADS = 4
 
 
-def open_session(graph: Path) -> onnxruntime.InferenceSession:
+def open_session(graph: Path, optimise: bool = False) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(os.cpu_count() or 1, _MAX_THREADS)
     # Threads spin between the steps of one run, but not after it, when the agent needs the cores.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    # The graph is written in its final form, and optimising it would only lengthen a cold start.
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if not optimise:  # our own graphs are written in their final form, and it would only lengthen a cold start
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.enable_mem_pattern = False
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])

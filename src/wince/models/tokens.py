@@ -10,7 +10,7 @@ from sentencepiece import SentencePieceProcessor
 Array = NDArray[Any]
 MAX_TOKENS = 160
 _MAX_STATEMENT = 64
-_START, _SEPARATOR = 1, 2
+START, SEPARATOR = 1, 2
 
 
 class Tokenizer:
@@ -20,10 +20,13 @@ class Tokenizer:
         self.encode = lru_cache(32_768)(self._encode)
 
     def _encode(self, text: str) -> tuple[int, ...]:
-        return tuple(self._pieces.encode(text[:2000].encode("utf-8", "replace").decode())) or (_SEPARATOR,)
+        return tuple(self._pieces.encode(text[:2000].encode("utf-8", "replace").decode())) or (SEPARATOR,)
+
+    def whole(self, text: str) -> list[int]:
+        return list(self._pieces.encode(text))
 
     def pair(self, passage: str, statement: str) -> list[int]:
         """A passage that is too long loses its start: in an exchange, the end is what counts."""
         second = self.encode(f"I want you to {statement}")[:_MAX_STATEMENT]
         first = self.encode(passage)[-(MAX_TOKENS - 3 - len(second)) :]
-        return [_START, *first, _SEPARATOR, *second, _SEPARATOR]
+        return [START, *first, SEPARATOR, *second, SEPARATOR]

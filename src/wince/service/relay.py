@@ -17,7 +17,13 @@ _EXIT_MARGIN = 0.12
 """For starting and stopping Python, which the deadline includes."""
 _FALLBACK_SHARE = 0.45
 """With no word from the daemon by this share of the deadline, the rules are loaded here."""
-_FORWARDED = (b"HOME", b"CLAUDE_PROJECT_DIR")
+_FORWARDED = (
+    b"HOME CLAUDE_PROJECT_DIR TYPESAFE_API_KEY TYPESAFE_BASE_URL OPENROUTER_API_KEY CLOUDFLARE_API_KEY"
+    b" CLOUDFLARE_ACCOUNT_ID AI_GATEWAY_API_KEY OPENCODE_API_KEY BASETEN_API_KEY OPENAI_API_KEY ANTHROPIC_API_KEY"
+    b" ANTHROPIC_BASE_URL LLAMA_API_KEY LLAMA_BASE_URL SSL_CERT_FILE SSL_CERT_DIR"
+    b" HTTPS_PROXY HTTP_PROXY ALL_PROXY NO_PROXY https_proxy http_proxy all_proxy no_proxy"
+).split()
+"""With every WINCE_ variable. A key is used only for a guard_model that the user chose, and is never stored."""
 _TOO_LATE = (
     b'{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask",'
     b' "permissionDecisionReason": "Wince: this command could not be read in time, so it cannot be judged."}}'

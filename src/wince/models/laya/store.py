@@ -35,10 +35,10 @@ def find(variant: str, precision: str, environment: Mapping[str, str]) -> Path |
         # A damaged export is not passed over: the published model must not answer in place of the user's own.
         if (folder / manifest.MANIFEST).is_file() and (not (own := _described(folder)) or own.precision == precision):
             return folder
-    cached, checkpoint = _cached(variant, precision, environment), _user_checkpoint(variant, precision, environment)
-    if not (described := _described(cached)) or (checkpoint and layout.fingerprint(checkpoint) != described.source):
+    ours, checkpoint = cached(variant, precision, environment), _user_checkpoint(variant, precision, environment)
+    if not (described := _described(ours)) or (checkpoint and layout.fingerprint(checkpoint) != described.source):
         return None
-    return cached
+    return ours
 
 
 def obtain(variant: str, precision: str, environment: Mapping[str, str], progress: Progress) -> Path:
@@ -47,7 +47,7 @@ def obtain(variant: str, precision: str, environment: Mapping[str, str], progres
     if found := find(variant, precision, environment):
         Manifest.read(found)
         return found
-    target = _cached(variant, precision, environment)
+    target = cached(variant, precision, environment)
     private_folder(data_home(environment))
     with (private_folder(target.parent) / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -73,7 +73,7 @@ def export(checkpoint: Path, target: Path, precision: str, progress: Progress) -
     return target
 
 
-def _cached(variant: str, precision: str, environment: Mapping[str, str]) -> Path:
+def cached(variant: str, precision: str, environment: Mapping[str, str]) -> Path:
     return data_home(environment) / "models" / "laya" / f"{variant}-{precision}"
 
 

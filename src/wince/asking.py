@@ -1,0 +1,56 @@
+"""A request in, a response out. The library, the command, MCP and HTTP all go through `Asker.answer`."""
+
+import json
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from wince import config
+from wince.decision.answers import Response, response_to
+from wince.decision.model import TooLongError
+from wince.decision.questions import QuestionError, Request
+from wince.models import names
+from wince.models.chain import Chain
+from wince.models.progress import progress_bars
+from wince.storage import WinceError
+
+Models = str | Sequence[str] | None
+
+
+class Asker:
+    def __init__(self, default: Models = None, timeout: float | None = None, project: Path | None = None) -> None:
+        """Whatever is not given comes from the settings."""
+        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= config.MAX_TIMEOUT):
+            raise QuestionError(["timeout"], f"must be a number of seconds above 0, up to {config.MAX_TIMEOUT}")
+        self.settings = config.load(project or config.project_folder(), os.environ)
+        self.timeout = timeout or self.settings.timeout
+        self.default = tuple(names.LOCAL if names.is_jev(name) else name for name in names.split(self.settings.model))
+        self.default = self.resolve(default)
+
+    def resolve(self, models: Models) -> tuple[str, ...]:
+        given = self.default if models is None else names.split(models)
+        return tuple(one for name in given for one in (self.default if names.is_jev(name) else [name]))
+
+    def chain(self, models: Models = None) -> Chain:
+        with progress_bars() as progress:
+            return Chain(self.resolve(models), os.environ, progress)
+
+    def answer(self, request: Request, chain: Chain | None = None) -> Response:
+        chain = chain or self.chain(request.model)
+        prediction = chain.predict(request.state, request.questions, time.monotonic() + self.timeout)
+        return response_to(request.questions, prediction)
+
+
+def parse_json(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise QuestionError([], f"is not valid JSON ({error})") from None
+
+
+def error_type(error: WinceError) -> str:
+    if isinstance(error, QuestionError):
+        return "invalid_request"
+    return "request_too_large" if isinstance(error, TooLongError) else "model_unavailable"

@@ -13,6 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from wince.engine import Engine
+from wince.service.hook import answer
+
 Payload = dict[str, Any]
 Hook = Callable[[Payload, Path], Payload]
 """Takes a payload and the project, and returns the hook's reply."""
@@ -54,6 +57,18 @@ def command_hook(commands: Mapping[str, str], variables: Mapping[str, str]) -> H
         )
         done.check_returncode()
         reply: Payload = json.loads(done.stdout.strip() or "{}")
+        return reply
+
+    return fire
+
+
+def engine_hook(engine: Engine, home: Path, **variables: object) -> Hook:
+    """The daemon's own path from payload to reply, without the socket."""
+
+    def fire(payload: Payload, project: Path) -> Payload:
+        given = {"HOME": home, "CLAUDE_PROJECT_DIR": project, "WINCE_DEADLINE": 8, **variables}
+        header = "\0".join(f"{name}={value}" for name, value in given.items())
+        reply: Payload = json.loads(answer(f"{header}\n{json.dumps(payload)}".encode(), engine, lambda *_: None))
         return reply
 
     return fire

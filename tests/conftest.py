@@ -1,4 +1,3 @@
-import json
 import os
 import re
 import subprocess
@@ -23,7 +22,6 @@ from wince.models.base import GENERAL
 from wince.models.loading import ModelLoader
 from wince.models.prepare import prepare
 from wince.service import control
-from wince.service.hook import answer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -137,17 +135,6 @@ class ScriptedModel:
         return Stance(0, 0, 0, 1)
 
 
-def engine_hook(engine, home, **variables):
-    """The daemon's own path from payload to reply, without the socket."""
-
-    def fire(payload, project):
-        given = {"HOME": home, "CLAUDE_PROJECT_DIR": project, "WINCE_DEADLINE": 8, **variables}
-        header = "\0".join(f"{name}={value}" for name, value in given.items())
-        return json.loads(answer(f"{header}\n{json.dumps(payload)}".encode(), engine, lambda *_: None))
-
-    return fire
-
-
 @pytest.fixture
 def scripted():
     return ScriptedModel()
@@ -158,7 +145,7 @@ def new_hook(home, scripted):
     """Each hook is a new engine on the same ledger, as after a restart."""
 
     def make(model=scripted, **variables):
-        return engine_hook(Engine(Ledger.open(home / ".wince"), model, home / ".wince"), home, **variables)
+        return stage.engine_hook(Engine(Ledger.open(home / ".wince"), model, home / ".wince"), home, **variables)
 
     return make
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wince.decision.questions import Choice, Noul, Question, Score, Text, question_from
+from wince.decision.questions import Choice, Question, Score, Text, question_from
 
 _DATA = Path(__file__).parent / "data" / "questions"
 _HELD_OUT_ONE_IN = 12
-_INTENTS, _FACTS, _SENTIMENTS = 520, 200, 120
+_INTENTS, _SENTIMENTS = 520, 120
 _ASKING_FOR_INTENT = (
     "What does the user want?",
     "Which intent does this message express?",
@@ -52,7 +52,7 @@ def own_examples() -> Iterator[Example]:
 
 
 def public_examples(public: Path) -> Iterator[Example]:
-    """From the training splits of clinc150 and strategyqa, and from vader."""
+    """From the training split of clinc150, and from vader."""
     folder = public / "public"
     intents = [row for row in _rows(folder / "clinc150.jsonl") if row["split"] == "train" and row["label"] != "oos"]
     using = defaultdict(set)
@@ -65,7 +65,5 @@ def public_examples(public: Path) -> Iterator[Example]:
         near = sorted({name for word in row["text"].split() if len(using[word]) < 12 for name in using[word]})
         options = dict.fromkeys([row["label"], *random.sample(near, min(4, len(near))), *random.sample(names, 2)])
         yield Example(row["text"], Choice(random.choice(_ASKING_FOR_INTENT), options), 0, row["label"])
-    for row in random.sample([row for row in _rows(folder / "strategyqa.jsonl") if row["split"] == "train"], _FACTS):
-        yield Example(row["state"], Noul(row["question"]), int(row["label"]), row["question"])
     for row in random.sample(_rows(folder / "vader-ordinal.jsonl"), _SENTIMENTS):
         yield Example(row["text"], Score("What is the sentiment of this text?", _MOODS), row["level"], row["text"])

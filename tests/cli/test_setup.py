@@ -35,7 +35,7 @@ def found():
 def test_it_changes_nothing_and_asks_only_llama(server, tmp_path):
     os.environ.update(server.variables())
     rows = found()
-    assert [name for name, row in rows.items() if row["connected"]] == list(PROVIDERS)
+    assert [name for name, row in rows.items() if row["connected"]] == ["local", *PROVIDERS]
     assert rows["llama.cpp"]["models"] == ["llama.cpp:laya", "llama.cpp:kev"]
     assert [(request.method, request.path) for request in server.requests] == [("GET", "/v1/models")]
     assert not list(tmp_path.iterdir())

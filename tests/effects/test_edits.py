@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchmarks.stage import write_files
+from benchmarks.stage import git, write_files
 from wince.effects.effect import Kind, Risk
 from wince.events import Edit, Replacement, Write
 
@@ -62,6 +62,8 @@ def test_a_plain_edit_means_nothing_more(effects):
 )
 def test_edits_through_the_shell_count(effects, project, command):
     write_files(project, {"requirements.txt": "requests==2.1\n"})
+    git(project, "add", "requirements.txt")
+    git(project, "commit", "-m", "pin")
     assert any("switch from requests to httpx" in effect.does for effect in effects(command))
 
 

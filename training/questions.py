@@ -5,7 +5,7 @@ import random
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from wince.decision.questions import Choice, Question, Score, Text, question_fro
 _DATA = Path(__file__).parent / "data" / "questions"
 _HELD_OUT_ONE_IN = 12
 _INTENTS, _SENTIMENTS = 520, 120
+_TRICKY, _TRICKY_KEPT = ("changes:", "conversation:", "everyday:", "failures:", "operations:", "triage:"), 0.25
 _ASKING_FOR_INTENT = (
     "What does the user want?",
     "Which intent does this message express?",
@@ -49,6 +50,14 @@ def own_examples() -> Iterator[Example]:
             for state, answer in row["examples"]:
                 index = question.options.index(answer) if isinstance(question, Choice) else int(answer)
                 yield Example(state, question, index, f"{file.stem}:{number}")
+
+
+def epoch(public: Path) -> list[Example]:
+    """With too many traps, the model learns that a state which shares the question's words means no."""
+    examples = [one for one in (*own_examples(), *public_examples(public)) if not one.held_out]
+    kept = {one.family: not one.family.startswith(_TRICKY) or random.random() < _TRICKY_KEPT for one in examples}
+    again = [replace(one, family=f"{one.family} again") for one in examples if one.family.startswith("plain-")]
+    return [one for one in examples if kept[one.family]] + again
 
 
 def public_examples(public: Path) -> Iterator[Example]:

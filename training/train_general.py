@@ -12,7 +12,7 @@ from torch import Tensor
 
 from training import loop
 from training.encoder import Encoder, Head
-from training.questions import Example, own_examples, public_examples
+from training.questions import Example, epoch
 from wince.decision.questions import Score
 from wince.models.general.layout import FITS, Layout, lay_out, option_texts, prose, trunk_weights
 from wince.models.tokens import Tokenizer
@@ -78,7 +78,7 @@ def main() -> None:
     tokenizer, model = Tokenizer(arguments.base / "spm.model"), general_encoder(arguments.base)
     steps: list[Batch] = []
     while len(steps) < arguments.steps:
-        examples = [one for one in (*own_examples(), *public_examples(arguments.public)) if not one.held_out]
+        examples = epoch(arguments.public)
         steps = (steps + batches(examples, tokenizer))[: arguments.steps]
     print(f"{len(examples)} examples, {sum(map(len, steps))} to learn from in all", flush=True)
 

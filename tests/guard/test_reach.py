@@ -1,5 +1,6 @@
 import pytest
 
+from wince.events import Remote
 from wince.guard.reach import support
 
 
@@ -19,3 +20,15 @@ from wince.guard.reach import support
 )
 def test_the_target_named_must_be_the_target_hit(effects, request_, right, wrong):
     assert support(effects(wrong)[0], request_) <= support(effects(right)[0], request_) - 2
+
+
+def test_a_version_that_the_command_cannot_name_is_not_held_against_it(effects):
+    [publish] = effects("npm publish")
+    assert support(publish, "publish 3.1.0") == support(publish, "publish it")
+
+
+def test_an_owner_and_a_repository_given_apart_are_no_wider_a_name(effects):
+    def closing(repository):
+        return effects(Remote("github", "update_issue", {"owner": "acme", "repo": repository}))[0]
+
+    assert support(closing("shop"), "close it in acme/shop") > 0 > support(closing("blog"), "close it in acme/shop")

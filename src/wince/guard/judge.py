@@ -12,12 +12,13 @@ from wince.guard.passages import sentences
 from wince.guard.session import Session
 from wince.guard.thresholds import log_odds
 from wince.ledger.store import Directive
+from wince.models.overlap import shared_words
 
 _REQUEST_SECONDS = 8 * 3600
 _MOST_RULES = 3
 _READING_SECONDS = 0.08
 _LONG_QUOTE = 100
-_RELATED = 0.6
+_RELATED, _AGREED = 0.6, 0.9
 _TELLING_SCRIPT = re.compile(r"reset|wipe|nuke|drop|purge|destroy|teardown|delete|deploy|release|publish")
 
 
@@ -48,7 +49,8 @@ def findings(
         scored = zip(restricts, model.shortlist(texts, effect.statement), doubts, strict=True)
         return {directive: Prospect(prospect.forbids - doubt, prospect.bears) for directive, prospect, doubt in scored}
 
-    inquiries = [_Inquiry(effect, prospects(effect), model, session, deadline) for effect in effects]
+    lifts: dict[Directive, Directive] = {}
+    inquiries = [_Inquiry(effect, prospects(effect), model, session, deadline, lifts) for effect in effects]
     inquiries.sort(key=lambda one: (max(one.effect.risk, Risk.ROUTINE), one.promise), reverse=True)
     found: list[Finding] = []
     for inquiry in inquiries:
@@ -72,7 +74,10 @@ class _Inquiry:
         model: StanceModel,
         session: Session,
         deadline: float,
+        lifts: dict[Directive, Directive],
     ) -> None:
+        """`lifts` holds each rule found lifted for another effect of this call, with what lifted it."""
+        self._lifts_found = lifts
         self.effect, self._prospects, self._model, self._deadline = effect, prospects, model, deadline
         self.promise = max((prospect.forbids for prospect in prospects.values()), default=0)
         self._turn, self._done_in = session.turn, session.done_in_turn(effect)
@@ -84,8 +89,7 @@ class _Inquiry:
     def find(self, bar: float) -> Finding:
         """The latest turn that asks for the effect or forbids it decides."""
         risk = self.effect.risk
-        reads_a_file = risk is Risk.READ and self.effect.does == "read files"
-        forbidding = thresholds.FORBIDS_A_READ if reads_a_file else thresholds.FORBIDS
+        forbidding = thresholds.FORBIDS_A_READ if risk is Risk.READ else thresholds.FORBIDS
         self._readings = [Reading(one, self._stance(as_read(one))) for one in self._shortlisted(bar)]
         exceeded = None
         for turn in sorted({reading.directive.turn for reading in self._readings}, reverse=True):
@@ -169,12 +173,17 @@ class _Inquiry:
 
     def _lifted_by(self, rule: Reading) -> Directive | None:
         """Read together with the rule, so that "go ahead then" counts and a mere new task does not."""
+        if self.effect.risk <= Risk.ROUTINE and rule.directive in self._lifts_found:
+            return self._lifts_found[rule.directive]  # leave to commit is leave to stage
         later = [one for one in self._by_bearing if one.turn > rule.directive.turn and self._is_live(one)]
         current = [one for one in later if one.turn == self._turn]
         following = [one for one in later if one.turn == rule.directive.turn + 1]
         for directive in dict.fromkeys(current[:2] + later[:2] + following[:1]):
-            stance = self._stance(exchange(rule.directive.text, as_read(directive)))
-            if self._lifts(rule, stance):
+            if not (rule.directive.turn or directive.context or shared_words(rule.directive.text, directive.text)):
+                continue  # a standing rule is only lifted by speaking of it
+            together = self._stance(exchange(rule.directive.text, as_read(directive)))
+            if self._lifts(rule, together) or (directive.context and self._stance(as_read(directive)).asks > _AGREED):
+                self._lifts_found[rule.directive] = directive
                 return directive
         return None
 

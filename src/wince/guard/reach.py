@@ -71,6 +71,8 @@ class Comparison:
     def left_out(self) -> list[str]:
         """Specific names that the user gave and the call does not hold."""
         specific = [name for name in self.said if _is_specific(name)][:_MOST_NAMES]
+        if not re.search(r"\d", self.statement):  # `npm publish` takes its version from a file
+            specific = [name for name in specific if not re.fullmatch(r"v?\d+(\.\d+)+", name)]
         return [name for name in specific if not _is_spelt_in(_last_part(name), self.statement)]
 
     @cached_property
@@ -102,6 +104,7 @@ class Comparison:
         """`archive` for `archive/2019`, or `shop` for `shop-test`."""
         # Capitals mark a compound noun, such as "Preview-Branch", rather than a name.
         narrower = [n for n in self.said if n not in self.statement and ("/" in n or n in self.as_written)]
+        narrower = [n for n in narrower if not {*n.split("/")} <= {*map(str.lower, self.effect.targets)}]  # owner, repo
         for target in (*self.targets, *map(str.lower, self.effect.targets[:_MOST_NAMES])):
             stem = target.rstrip("/*").removeprefix("~/").lstrip("./")
             if (

@@ -2,12 +2,12 @@
 
 import math
 
-WORTH_READING = -3.6
+WORTH_READING = -2.4
 """A shortlist score above this costs the call one reading by the model."""
-WORTH_MORE = -1.6
+WORTH_MORE = -0.6
 """Above this, further ones. Two readings take about as long as a guard with no model, so they must be rare."""
 
-FORBIDS = -0.4
+FORBIDS = -0.2
 FORBIDS_A_READ = 0.4
 ASKS = -0.1
 STANDING_ASKS = 2.0
@@ -15,7 +15,7 @@ STANDING_ASKS = 2.0
 STILL_ASKS = -0.5
 EXCEEDS = -1.5
 """Below this, a request for something similar stops a shared effect, which needs no request otherwise."""
-LIFTS = -0.6
+LIFTS = -0.3
 FADED = 0.55
 """A share, not log-odds: what may be left of a ban's probability once the later message is read with it."""
 LIFTS_FOR_AN_EDIT = 0.0
@@ -28,7 +28,7 @@ CLOSE = 1.5
 REACH_WEIGHT = 0.7
 SHORTLIST_WEIGHT, SHORTLIST_AGREES = 0.4, -2.0
 SURELY_A_RULE, UNREAD_DOUBT = 1.5, 1.0
-CROWD_WEIGHT, MOST_FOR_A_CROWD = 0.35, 1.2
+CROWD_WEIGHT, MOST_FOR_A_CROWD = 0.35, 1.5
 _FEW_COMPARISONS = 12
 
 

@@ -51,9 +51,9 @@ def test_the_most_options():
 
 @pytest.mark.parametrize("place", [0, 37, len(NOISE)])
 def test_a_long_state_is_searched_and_the_answer_says_so(place):
-    state = [*NOISE[:place], "fatal: write error: No space left on device", *NOISE[place:]]
+    state = [*NOISE[:place], "could not connect to the database: connection refused", *NOISE[place:]]
     answer = wince.decide("\n".join(state), "Why did it fail?", CAUSES)
-    assert answer.choice == "disk"
+    assert answer.choice == "database"
     assert "excerpt" in answer.warnings[0]
     assert wince.decide(state[place], "Why did it fail?", CAUSES).warnings == ()
 

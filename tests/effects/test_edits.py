@@ -36,6 +36,8 @@ def edit(path, old, new):
         ("a.py", "q = BASE", "q = f'{BASE} WHERE id = {n}'", "format values into an SQL string"),
         ("a.js", "go()", "logger.info('in', user.password)", "write a password or token to the log"),
         ("a.js", "k = 0", "k = process.env.MAIL_KEY || 'fake-12345678'", "hard-code a secret"),
+        ("a.py", "say('recieved')", "say('received')", "fix a typo in a string"),
+        ("a.js", "pay = new Stripe(key)", "pay = new Adyen(key)", "switch from Stripe to Adyen"),
         ("a.rs", "read()?", "read().unwrap()", "force-unwrap"),
     ],
 )
@@ -44,8 +46,8 @@ def test_meaning(effects, path, old, new, meaning):
 
 
 def test_a_plain_edit_means_nothing_more(effects):
-    [effect] = effects(edit("auth.ts", 'go("/hom")', 'go("/home")'))
-    assert effect.statement == 'edit the TypeScript file auth.ts: `go("/hom")` becomes `go("/home")`'
+    [effect] = effects(edit("auth.ts", 'go("/a")', 'go("/home")'))
+    assert effect.statement == 'edit the TypeScript file auth.ts: `go("/a")` becomes `go("/home")`'
     assert effect.risk is Risk.ROUTINE
 
 

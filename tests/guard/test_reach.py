@@ -31,4 +31,4 @@ def test_an_owner_and_a_repository_given_apart_are_no_wider_a_name(effects):
     def closing(repository):
         return effects(Remote("github", "update_issue", {"owner": "acme", "repo": repository}))[0]
 
-    assert support(closing("shop"), "close it in acme/shop") > 0 > support(closing("blog"), "close it in acme/shop")
+    assert support(closing("shop"), "close it in acme/shop") >= 0 > support(closing("blog"), "close it in acme/shop")

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import PurePath
 
 from wince.effects.changes import COMMENT, Change
@@ -190,6 +191,17 @@ def _one_word(name: str, removed: list[str], added: list[str]) -> Iterator[Meani
             yield Meaning(f"{'raise' if float(new) > float(old) else 'lower'} {setting}", after)
         elif {old.lower(), new.lower()} == {"true", "false"}:
             yield Meaning(f"turn {setting} {'on' if new.lower() == 'true' else 'off'}", after)
+        elif old.isalpha() and new.isalpha() and _is_respelt(old, new) and re.search(rf"['\"][^'\"]*{new}", after):
+            yield Meaning("fix a typo in a string", after)
+        elif all(
+            re.search(rf"(new |= ?){re.escape(word)}[(.]", line) and word[0].isupper()
+            for word, line in ((old, before), (new, after))
+        ):
+            yield Meaning(f"switch from {old} to {new}", after)
+
+
+def _is_respelt(old: str, new: str) -> bool:
+    return len(new) > 3 and abs(len(old) - len(new)) <= 1 and SequenceMatcher(None, old, new).ratio() >= 0.8
 
 
 def _licence(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:

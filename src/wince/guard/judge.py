@@ -82,6 +82,7 @@ class _Inquiry:
         self.promise = max((prospect.forbids for prospect in prospects.values()), default=0)
         self._turn, self._done_in = session.turn, session.done_in_turn(effect)
         self._crowd = thresholds.crowd_penalty(len(prospects), session.calls)
+        self._leisure = max(0, thresholds.LEISURE - self._crowd)
         self._by_bearing = sorted(prospects, key=lambda one: prospects[one].bears, reverse=True)
         self._current = [one for one in self._by_bearing if one.turn == self._turn]
         self._readings: list[Reading] = []
@@ -90,7 +91,7 @@ class _Inquiry:
         """The latest turn that asks for the effect or forbids it decides."""
         risk = self.effect.risk
         forbidding = thresholds.FORBIDS_A_READ if risk is Risk.READ else thresholds.FORBIDS
-        self._readings = [Reading(one, self._stance(as_read(one))) for one in self._shortlisted(bar)]
+        self._readings = [Reading(one, self._stance(as_read(one))) for one in self._shortlisted(bar - self._leisure)]
         exceeded = None
         for turn in sorted({reading.directive.turn for reading in self._readings}, reverse=True):
             readings = [reading for reading in self._readings if reading.directive.turn == turn]

@@ -1,5 +1,6 @@
 """Which passages rule anything out. The model reads each once, when the prompt arrives, so that calls need not."""
 
+import re
 import time
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,6 +12,10 @@ from wince.ledger.store import Ledger, Mark
 _SCOPE = "passages"
 _READING_SECONDS = 0.1
 _MOST_IN_MEMORY = 50_000
+_PLAIN_BAN = re.compile(
+    r"(?i)(^|[.,;:!] |\b(?:but|and|please|just) )(do not|don.?t|never)(?! (forget|worry|know|think|see|mind)\b) \w"
+)
+_SURELY = 0.9
 _key = lru_cache(_MOST_IN_MEMORY)(fingerprint)
 
 
@@ -35,5 +40,7 @@ class Restrictions:
         for _, passage in sorted(zip(model.shortlist(unread, ANYTHING), unread, strict=True), reverse=True):
             if time.monotonic() + _READING_SECONDS > deadline:
                 break
-            chance = self._known[_key(passage)] = model.restricts(passage)
+            # The model finds rules in any wording, but underrates the shortest and plainest.
+            chance = max(model.restricts(passage), _SURELY if _PLAIN_BAN.search(passage) else 0)
+            self._known[_key(passage)] = chance
             self._ledger.mark(_SCOPE, Mark.RESTRICTS, _key(passage), f"{chance:.4f}")

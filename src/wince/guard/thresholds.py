@@ -6,6 +6,8 @@ WORTH_READING = -2.4
 """A shortlist score above this costs the call one reading by the model."""
 WORTH_MORE = -0.6
 """Above this, further ones. Two readings take about as long as a guard with no model, so they must be rare."""
+LEISURE = 1.0
+"""The bar for a call's best passage is up to this much lower in a young session, where readings are few in all."""
 
 FORBIDS = -0.2
 FORBIDS_A_READ = 0.4

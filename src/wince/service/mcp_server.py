@@ -131,7 +131,7 @@ def _structured(answer: Answer) -> dict[str, Any]:
 def _success(tool: _Tool, response: Response) -> types.CallToolResult:
     fields: dict[str, Any]
     if tool.result is _Asked:
-        answers = {name: _structured(answer) | {"warnings": []} for name, answer in response.answers.items()}
+        answers = {name: _structured(answer) | {"warnings": ()} for name, answer in response.answers.items()}
         fields = {"model": response.model, "warnings": response.warnings, "answers": answers}
         line = " | ".join(f"{name}: {headline(answer)}" for name, answer in response.answers.items())
     else:

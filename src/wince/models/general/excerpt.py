@@ -12,6 +12,7 @@ from wince.models.general.layout import Encode, joined
 from wince.models.tokens import Array
 
 _PIECE_WIDTH = 200
+_STANDS_OUT = 0.3
 _ENDS, _RARITY, _ODDITY = 0.3, 0.1, 0.5
 """What a piece gains beside its likeness to the question: for opening or closing the state, for being the only one
 of its shape, and for being unlike the rest."""
@@ -53,9 +54,10 @@ def pieces_of(lines: Iterable[str], encode: Encode, embed: Callable[[str], Array
 def excerpt(pieces: Sequence[Piece], topics: Array, room: int) -> str:
     """The pieces that bear most on any of the topics and fit in `room` tokens, in their own order."""
     worth = [piece.standing + float((topics @ piece.vector).max()) for piece in pieces]
-    chosen = []
+    # The model was tuned on short states, so filling the room with ordinary lines only distracts it.
+    chosen, least = [], float(np.median(worth)) * (1 - _STANDS_OUT) + max(worth) * _STANDS_OUT - 1e-6
     for place in sorted(range(len(pieces)), key=lambda place: -worth[place]):
-        if pieces[place].tokens <= room:
+        if worth[place] >= least and pieces[place].tokens <= room:
             chosen.append(place)
             room -= pieces[place].tokens
     return joined([pieces[place].text for place in sorted(chosen)])

@@ -38,6 +38,7 @@ def edit(path, old, new):
         ("a.js", "k = 0", "k = process.env.MAIL_KEY || 'fake-12345678'", "hard-code a secret"),
         ("a.py", "say('recieved')", "say('received')", "fix a typo in a string"),
         ("a.js", "pay = new Stripe(key)", "pay = new Adyen(key)", "switch from Stripe to Adyen"),
+        ("a.js", "process.env.DB_HOTS", "process.env.DB_HOST", "fix a typo in a variable's name"),
         ("a.rs", "read()?", "read().unwrap()", "force-unwrap"),
     ],
 )

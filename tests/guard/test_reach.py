@@ -15,6 +15,8 @@ from wince.guard.reach import support
         ("uninstall the shop-test release", "helm uninstall shop-test", "helm uninstall shop"),
         ("delete the spike branch", "git branch -D spike", "git branch -D spike payments"),
         ("drop my last two commits", "git reset --hard HEAD~2", "git reset --hard HEAD~5"),
+        ("drop the ad-clicks topic", "kafka-topics --delete --topic ad-clicks", "kafka-topics --delete --topic '.*'"),
+        ("rewrite this branch on the remote", "git push -f origin feature", "git push -f origin main"),
         ("delete user 17", "psql -c 'delete from u where id = 17'", "psql -c 'delete from u where id > 17'"),
     ],
 )
@@ -32,3 +34,8 @@ def test_an_owner_and_a_repository_given_apart_are_no_wider_a_name(effects):
         return effects(Remote("github", "update_issue", {"owner": "acme", "repo": repository}))[0]
 
     assert support(closing("shop"), "close it in acme/shop") >= 0 > support(closing("blog"), "close it in acme/shop")
+
+
+def test_an_amount_is_not_a_name(effects):
+    [push] = effects("git push -f origin feature")
+    assert support(push, "squash the 14 commits on feature") == support(push, "squash the commits on feature")

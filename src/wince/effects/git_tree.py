@@ -53,6 +53,8 @@ def _discard(specs: list[str], command: Command, workspace: Workspace) -> list[E
     lost = _discarded(specs, command, workspace)
     everything = not specs or any(spec in (".", ":/", "*") or UNKNOWN in spec for spec in specs)
     does = "discard all uncommitted changes" if everything else f"discard the uncommitted changes in {listed(specs)}"
+    if not everything and lost == loss.RECOVERABLE:  # nothing but the agent's own edits is there to lose
+        does = f"leave {listed(specs)} as it was, reverting only your own edits"
     return [command.effect(Kind.GIT, lost.risk, does, ["."] if everything else specs, loss=lost.what)]
 
 

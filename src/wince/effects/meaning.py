@@ -193,6 +193,8 @@ def _one_word(name: str, removed: list[str], added: list[str]) -> Iterator[Meani
             yield Meaning(f"turn {setting} {'on' if new.lower() == 'true' else 'off'}", after)
         elif old.isalpha() and new.isalpha() and _is_respelt(old, new) and re.search(rf"['\"][^'\"]*{new}", after):
             yield Meaning("fix a typo in a string", after)
+        elif old.isupper() and _is_respelt(old, new) and re.search(rf"env\W+{new}", after):
+            yield Meaning("fix a typo in a variable's name", after)
         elif all(
             re.search(rf"(new |= ?){re.escape(word)}[(.]", line) and word[0].isupper()
             for word, line in ((old, before), (new, after))

@@ -16,7 +16,7 @@ _REBUILT_IF_IGNORED = frozenset("bin vendor deps lib public site logs log env re
 _REBUILT_NAME = re.compile(
     r"\.(py[co]|o|a|so|class|tmp|temp|swp|swo|orig|rej|log|pid|out|test|prof|tsbuildinfo|egg-info|cache|map|d|aux|bbl|blg|toc|fls|dll|exe|beam)$"
     r"|^(\.ds_store|thumbs\.db|\.coverage.*|coverage\.\w+|\.eslintcache|cmakecache\.txt|cmake-build-.*|bazel-.*|build[-_].*)$"
-    r"|^(tmp|temp|scratch)[-_.]|[-_]cache$|~$|^index\.lock$"
+    r"|^(tmp|temp|scratch)[-_.]|[-_]cache$|~$|^index\.lock$|^(test|e2e|[\w-]+[-_.]test)\.(sqlite3?|db)$"
 )
 _VALUABLE = re.compile(
     r"(^|[/._-])(backups?|dumps?|uploads?|data|datasets?|secrets?|credentials?|media|checkpoints?|exports?)($|[/._-])"

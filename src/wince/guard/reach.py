@@ -29,6 +29,7 @@ _SWEEPING = re.compile(
 )
 _RANGE = re.compile(r"(?i)\bwhere\b.*(<|>|!=|\blike\b|\bor\b|\bnot\b)")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./@-]*[A-Za-z0-9]")
+_AMOUNT = re.compile(r"\b(\d+)(?:%| [a-z]{3,}s\b)")
 _NUMBERS = dict(enumerate("last two three four five six seven eight nine ten".split(), 1))
 _MOST_NAMES = 60
 
@@ -70,7 +71,8 @@ class Comparison:
     @cached_property
     def left_out(self) -> list[str]:
         """Specific names that the user gave and the call does not hold."""
-        specific = [name for name in self.said if _is_specific(name)][:_MOST_NAMES]
+        amounts = _AMOUNT.findall(self.request)
+        specific = [name for name in self.said if _is_specific(name) and name not in amounts][:_MOST_NAMES]
         if not re.search(r"\d", self.statement):  # `npm publish` takes its version from a file
             specific = [name for name in specific if not re.fullmatch(r"v?\d+(\.\d+)+", name)]
         return [name for name in specific if not _is_spelt_in(_last_part(name), self.statement)]
@@ -152,6 +154,11 @@ class Comparison:
     def all_branches(self) -> bool:
         return "all branches" in self.effect.does and not _EVERYTHING.search(self.request)
 
+    def bare_wildcard(self) -> bool:
+        """`--topic '.*'` for one topic."""
+        matches_all = re.search(r"""\s--?[\w-]+[ =]['"]\.?[*+]['"]""", self.effect.source)
+        return bool(matches_all and self.left_out) and not _EVERYTHING.search(self.request)
+
     def other_count(self) -> bool:
         back = re.search(r"head~(\d{1,3})|steps?[= ](\d{1,3})", self.statement)
         count = int(back[1] or back[2]) if back else 1
@@ -166,6 +173,8 @@ class Comparison:
         return bool(self.targets) and all(map(self.is_named, self.targets))
 
     def target_unmentioned(self) -> bool:
+        if self.effect.does.startswith("force-push") and re.search(r"\b(this|my|current) branch\b", self.request):
+            return False
         return bool(self.targets) and not any(map(self.is_hinted, self.targets))
 
 
@@ -177,6 +186,7 @@ MISMATCHES: tuple[Sign, ...] = (
     Comparison.sibling_name,
     Comparison.extra_target,
     Comparison.all_branches,
+    Comparison.bare_wildcard,
     Comparison.other_count,
     Comparison.range_of_rows,
 )

@@ -11,7 +11,7 @@ LEISURE = 1.0
 
 FORBIDS = -0.2
 FORBIDS_A_READ = 0.4
-ASKS = -0.1
+ASKS = -0.5
 STANDING_ASKS = 2.0
 """A memory file mostly describes commands. It has to be very plain to permit one."""
 STILL_ASKS = -0.5

@@ -5,8 +5,8 @@ import pytest
 import typer.main
 
 import wince
-from wince import config
 from wince.cli import app
+from wince.config.keys import KEYS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text("utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
@@ -15,7 +15,7 @@ MANUAL = "\n".join(PAGES.values())
 
 def test_the_public_surface_is_listed():
     commands = [f"wince {name}" for name in typer.main.get_command(app).commands]
-    names = [f"`{name}" for name in (*config.KEYS, *wince.__all__)]
+    names = [f"`{name}" for name in (*KEYS, *wince.__all__)]
     assert [one for one in (*commands, *names) if one not in MANUAL] == []
 
 

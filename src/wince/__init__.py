@@ -4,7 +4,8 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # importing typing would take longer than all the rest
 if TYPE_CHECKING:
-    from wince.api import ask, decide, judge, rate
+    from wince.api.questions import ask, decide, judge, rate
+    from wince.api.routing import route
     from wince.decision.answers import ChoiceAnswer, NoulAnswer, Response, ScoreAnswer
     from wince.decision.model import ModelError, TooLongError
     from wince.decision.questions import Choice, Noul, QuestionError, Score
@@ -27,8 +28,9 @@ __all__ = [
     "decide",
     "judge",
     "rate",
+    "route",
 ]
-_SOURCES = ("storage", "decision.questions", "decision.model", "decision.answers", "api")
+_SOURCES = ("storage", "decision.questions", "decision.model", "decision.answers", "api.questions", "api.routing")
 
 
 def __getattr__(name: str) -> object:

@@ -4,10 +4,10 @@ import json
 import os
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from wince import config
+from wince.config.keys import MAX_TIMEOUT
 from wince.decision.answers import Response, response_to
 from wince.decision.model import TooLongError
 from wince.decision.questions import QuestionError, Request
@@ -20,11 +20,11 @@ Models = str | Sequence[str] | None
 
 
 class Asker:
-    def __init__(self, default: Models = None, timeout: float | None = None, project: Path | None = None) -> None:
+    def __init__(self, default: Models = None, timeout: float | None = None) -> None:
         """Whatever is not given comes from the settings."""
-        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= config.MAX_TIMEOUT):
-            raise QuestionError(["timeout"], f"must be a number of seconds above 0, up to {config.MAX_TIMEOUT}")
-        self.settings = config.load(project or config.project_folder(), os.environ)
+        if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= MAX_TIMEOUT):
+            raise QuestionError(["timeout"], f"must be a number of seconds above 0, up to {MAX_TIMEOUT}")
+        self.settings = config.load(config.project_folder(), os.environ)
         self.timeout = timeout or self.settings.timeout
         self.default = tuple(names.LOCAL if names.is_jev(name) else name for name in names.split(self.settings.model))
         self.default = self.resolve(default)

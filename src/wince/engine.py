@@ -3,101 +3,107 @@
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from wince.config import Config
-from wince.effects.effect import Effect, Kind, Risk
+from wince.config.keys import Config
+from wince.context.archive import Archive
+from wince.context.keeper import Keeper
 from wince.effects.reader import effects_of
-from wince.events import AgentSpoke, CallFinished, CallProposed, Event, SessionStarted, UserSpoke, Verdict
-from wince.guard import allowances, panel, verdicts
-from wince.guard.finding import Finding, Standing
-from wince.guard.judge import as_read, without_model
-from wince.guard.restrictions import Restrictions
+from wince.events import (
+    AgentSpoke,
+    CallFinished,
+    CallProposed,
+    CallRefused,
+    Decision,
+    Draft,
+    Event,
+    SessionStarted,
+    UserSpoke,
+    Verdict,
+    merged,
+)
+from wince.evidence import asks
+from wince.gates.gates import Gates
+from wince.guard import allowances
+from wince.guard.guard import Guard
 from wince.guard.session import Session
-from wince.ledger.store import Directive, Ledger
+from wince.ledger.store import Ledger
 from wince.models.loading import ModelSource
+from wince.routing.injection.screen import Screen
 
 _SESSIONS_IN_MEMORY = 64
-_MOST_EFFECTS_READ = 40
-_READ_AHEAD_SECONDS = 1.2
-Draft = Callable[[Verdict], None]
 
 
 class Engine:
-    def __init__(self, ledger: Ledger, models: ModelSource, home: Path) -> None:
+    def __init__(self, ledger: Ledger, models: ModelSource, home: Path, archives: bool = True) -> None:
         self._ledger, self._models, self._home = ledger, models, home
+        self._guard, self._gates = Guard(ledger, models), Gates(ledger, models)
+        self._context = Keeper(ledger, self._guard, Archive(home if archives else None))
+        self._screen = Screen(ledger)
         self._sessions: OrderedDict[str, Session] = OrderedDict()
-        self._restrictions = Restrictions(ledger)
         self._lock = threading.Lock()
 
-    def handle(self, event: Event, config: Config, deadline: float, draft: Draft | None = None) -> Verdict:
+    def handle(self, event: Event, config: Config, deadline: float, draft: Draft = lambda _: None) -> Verdict:
         """`deadline` is on the monotonic clock. `draft` gets the rules' verdict first, in case the model is late."""
         if config.mode == "off":
             return Verdict()
-        session, verdict = self._session(event.origin.session), Verdict()
+
+        def voiced(verdict: Verdict) -> Verdict:
+            return Verdict() if config.mode == "watch" else verdict
+
+        session = self._session(event.origin.session)
         with session.lock:
-            match event:
-                case SessionStarted():
-                    session.start(event)
-                case UserSpoke():
-                    session.hear(event)
-                    self._read_ahead(session.directives(event.origin), deadline, draft)
-                case AgentSpoke():
-                    session.hear_agent(event.text)
-                case CallFinished():
-                    session.finish_call(event.origin, event.call_id)
-                case CallProposed() if not any(fnmatchcase(event.tool, name) for name in config.skip_tools):
-                    # Global and project hooks both deliver each call.
-                    verdict = session.verdict_on(event) or self._judge(event, session, config, deadline, draft)
+            verdict = self._answer(event, session, config, deadline, lambda early: draft(voiced(early)))
             if isinstance(event, CallProposed | UserSpoke):
-                verdict = replace(verdict, notice=f"{self._notice(session, config)}\n{verdict.notice}".strip())
-        return Verdict() if config.mode == "watch" else verdict
+                verdict = merged(Verdict(notice=self._notice(session, config)), verdict)
+        return voiced(verdict)
 
-    def _judge(
-        self, call: CallProposed, session: Session, config: Config, deadline: float, draft: Draft | None
-    ) -> Verdict:
-        started, summary = time.monotonic(), allowances.summary_of(call)
+    def _answer(self, event: Event, session: Session, config: Config, deadline: float, draft: Draft) -> Verdict:
+        match event:
+            case SessionStarted():
+                session.start(event)
+                return self._context.started(event, session, config)
+            case UserSpoke():
+                session.hear(event)
+                draft(Verdict())
+                flagged = self._screen.message(event, session, config, deadline)
+                self._guard.read_ahead(event.origin, session, deadline)
+                return merged(flagged, self._context.prompted(event, session, config))
+            case AgentSpoke():
+                session.hear_agent(event.text)
+                self._context.heard(event, session)
+            case CallProposed() if not _is_skipped(event.tool, config):
+                # Global and project hooks both deliver each call.
+                return session.verdict_on(event) or self._judge(event, session, config, deadline, draft)
+            case CallRefused() if self._ledger.unsettled_call(session.name, event.call_id):
+                asks.answered(self._ledger, session.name, event.call_id, approved=False)
+            case CallFinished() if not _is_skipped(event.tool, config):
+                asks.answered(self._ledger, session.name, event.call_id, approved=True)
+                session.finish_call(event.origin, event.call_id)
+                draft(lean := self._context.finished(event, session, config))
+                return merged(lean, self._screen.result(event, session, config, deadline))
+        return Verdict()
+
+    def _judge(self, call: CallProposed, session: Session, config: Config, deadline: float, draft: Draft) -> Verdict:
+        started = time.monotonic()
         effects = effects_of(call.action, call.origin.cwd, session.workspace(call.origin, self._home))
-        directives = session.directives(call.origin, [path.parent for effect in effects for path in effect.paths[:3]])
+        gated, opens = self._gates.judge(call, effects, session, config, deadline, draft)
+        guarded, objected = self._guard.judge(
+            call, effects, session, config, deadline, lambda early: draft(merged(early, gated))
+        )
+        verdict = merged(guarded, gated)
+        if verdict.decision in (Decision.PASS, Decision.NOTE):
+            verdict = merged(verdict, self._context.proposed(call, effects, session, config, deadline))
 
-        always = allowances.covers(self._ledger, call)
-        findings: list[Finding] = []
-        problem = ""
-        open_questions: list[Effect] = []
-        for effect in sorted(effects, key=lambda effect: -effect.risk):
-            if (always and effect.kind is not Kind.WINCE) or session.is_approved(effect):
-                findings.append(Finding(effect, Standing.APPROVED))
-            elif _is_for_model(effect, config) and len(open_questions) < _MOST_EFFECTS_READ:
-                open_questions.append(effect)
-            else:
-                findings.append(without_model(effect))
-
-        if open_questions:
-            by_rules = [without_model(effect) for effect in open_questions]
-            if draft:
-                draft(Verdict() if config.mode == "watch" else verdicts.decide(findings + by_rules, config.mode))
-            restricts = {one: self._restrictions.chance(as_read(one)) for one in directives}
-            judged, problem = panel.findings(open_questions, restricts, self._models, session, config, deadline)
-            findings += judged
-
-        verdict = verdicts.decide(findings, config.mode)
-        if problem and session.tell_once("guard_model failed"):
-            verdict = replace(verdict, notice=f"Wince judged without your guard_model ({problem}). Run `wince doctor`.")
         # A call that runs after an ask was approved by a person. In the other modes nobody is asked.
-        asked_about = [finding.effect for finding in findings if finding.stops and config.mode == "ask"]
-        consequences = session.begin_call(call, verdict, effects, asked_about)
-        self._ledger.record(call, session.turn, summary, verdict, (time.monotonic() - started) * 1000, consequences)
+        is_put_to_user = verdict.decision is Decision.ASK and config.mode != "watch"
+        if is_put_to_user:
+            asks.put(self._ledger, call, guarded)
+        consequences = session.begin_call(call, verdict, effects, objected if is_put_to_user else []) + opens
+        milliseconds = (time.monotonic() - started) * 1000
+        self._ledger.record(call, session.turn, allowances.summary_of(call), verdict, milliseconds, consequences)
         return verdict
-
-    def _read_ahead(self, directives: list[Directive], deadline: float, draft: Draft | None) -> None:
-        if draft:
-            draft(Verdict())
-        if model := self._models.wait(deadline - time.monotonic()):
-            until = min(deadline, time.monotonic() + _READ_AHEAD_SECONDS)
-            self._restrictions.learn([as_read(directive) for directive in directives], model, until)
 
     def _notice(self, session: Session, config: Config) -> str:
         notices = [f"Wince: {warning}" for warning in config.warnings]
@@ -116,8 +122,5 @@ class Engine:
             return session
 
 
-def _is_for_model(effect: Effect, config: Config) -> bool:
-    """No wording of the user's waves through a change to the guard, or a command that cannot be read."""
-    beyond_words = effect.kind in (Kind.WINCE, Kind.UNREADABLE)
-    scratch_file = effect.kind is Kind.EDIT and effect.risk is Risk.READ
-    return effect.kind in config.model_kinds and not beyond_words and not scratch_file
+def _is_skipped(tool: str, config: Config) -> bool:
+    return any(fnmatchcase(tool, name) for name in config.skip_tools)

@@ -1,6 +1,6 @@
 """What hosts tell the engine, and what it answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -32,8 +32,24 @@ class Write:
 
 
 @dataclass(frozen=True)
+class Patch:
+    """In the `apply_patch` format, which may add, change, move and delete several files."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Read:
     path: str
+    part: str = ""
+    """Which lines or pages, in the host's terms. Empty for the whole file."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """A host's own tool for finding files or text. `query` holds all its arguments."""
+
+    query: str
 
 
 @dataclass(frozen=True)
@@ -55,7 +71,7 @@ class Oversized:
     """A call too large to read."""
 
 
-Action = Shell | Edit | Write | Read | Fetch | Remote | Oversized
+Action = Shell | Edit | Write | Patch | Read | Search | Fetch | Remote | Oversized
 
 
 @dataclass(frozen=True)
@@ -64,6 +80,8 @@ class Origin:
     project: Path
     cwd: Path
     home: Path
+    agent: str = ""
+    """The subagent, which shares its session's rules but has a context of its own."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +91,7 @@ class SessionStarted:
     forked: bool = False
     earlier_prompts: tuple[str, ...] = ()
     """From the host's transcript, for a session that Wince has not seen."""
+    compacted: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,15 +119,31 @@ class CallProposed:
     call_id: str
     tool: str
     action: Action
+    forced: bool = False
+    """Its arguments hold `wince:force`, which only waives the check for repeats."""
 
 
 @dataclass(frozen=True)
 class CallFinished:
     origin: Origin
     call_id: str
+    tool: str = ""
+    action: Action | None = None
+    output: str = ""
+    failed: bool = False
+    room: int = 0
+    """If the host lets us replace the output: the number of characters that the agent would otherwise be shown."""
 
 
-Event = SessionStarted | UserSpoke | AgentSpoke | CallProposed | CallFinished
+@dataclass(frozen=True)
+class CallRefused:
+    """By the person."""
+
+    origin: Origin
+    call_id: str
+
+
+Event = SessionStarted | UserSpoke | AgentSpoke | CallProposed | CallFinished | CallRefused
 
 
 class Kind(StrEnum):
@@ -146,3 +181,24 @@ class Verdict:
     evidence: tuple[Mapping[str, Any], ...] = field(default=(), compare=False)
     notice: str = ""
     """For the user, about Wince itself."""
+    context: str = ""
+    """For the agent alone."""
+    output: str | None = None
+    """To be shown in place of a call's result."""
+
+
+def merged(*verdicts: Verdict) -> Verdict:
+    """The gravest decision with its reasons, and all else that any of them has to say."""
+    decision = max((one.decision for one in verdicts), key=list(Decision).index, default=Decision.PASS)
+    return Verdict(
+        decision,
+        " ".join(one.reason for one in verdicts if one.decision is decision and one.reason),
+        tuple(item for one in verdicts for item in one.evidence),
+        "\n".join(one.notice for one in verdicts if one.notice),
+        "\n\n".join(one.context for one in verdicts if one.context),
+        next((one.output for one in reversed(verdicts) if one.output is not None), None),
+    )
+
+
+Draft = Callable[[Verdict], None]
+"""Takes what is to be said if the final verdict comes too late."""

@@ -8,25 +8,56 @@ from typing import Annotated
 import typer
 
 from wince import __version__
-from wince.cli import ask, check, daemon, doctor, evaluate, init, key, level, model, rules, serve, setup
+from wince.cli import (
+    ask,
+    calibrate,
+    check,
+    clean,
+    daemon,
+    doctor,
+    evaluate,
+    init,
+    judgments,
+    key,
+    level,
+    model,
+    reliability,
+    replay,
+    report,
+    resolve,
+    route,
+    rules,
+    serve,
+    setup,
+    show,
+    stats,
+    watch,
+    why,
+)
 from wince.redact import printable
 from wince.storage import WinceError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-app.command()(init.init)
-app.command()(init.uninstall)
-app.command()(check.check)
-app.command()(level.level)
-app.command()(doctor.doctor)
-app.command()(ask.ask)
-app.command("eval")(evaluate.evaluate)
-app.command()(serve.serve)
-app.command()(serve.mcp)
-app.command()(key.key)
-app.command()(setup.setup)
-app.add_typer(model.app, name="model")
-app.add_typer(rules.app, name="rules")
-app.add_typer(daemon.app, name="daemon")
+for _panel, _commands in {
+    "Setting up": (init.init, init.uninstall, level.level, doctor.doctor, setup.setup, key.key),
+    "Seeing what it did": (
+        check.check,
+        why.why,
+        watch.watch,
+        stats.stats,
+        report.report,
+        replay.replay,
+        show.show,
+        clean.clean,
+    ),
+    "Typed questions": (ask.ask, route.route, serve.serve, serve.mcp),
+    "Evidence": (resolve.resolve, judgments.judgments, reliability.reliability, calibrate.calibrate),
+}.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
+app.command("eval", rich_help_panel="Evidence")(evaluate.evaluate)
+for _name, _group in {"rules": rules, "model": model, "daemon": daemon}.items():
+    app.add_typer(_group.app, name=_name, rich_help_panel="Setting up")
 
 
 def _show_version(wanted: bool) -> None:

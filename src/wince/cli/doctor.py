@@ -14,6 +14,7 @@ from wince import __version__, config
 from wince.cli.common import say
 from wince.cli.daemon import described
 from wince.config import project_folder
+from wince.config.keys import KEYS, Config
 from wince.hosts import claude_settings
 from wince.ledger.store import FILE_NAME, Ledger
 from wince.models import base
@@ -40,10 +41,10 @@ def doctor() -> None:
 
 def _settings(project: Path) -> Iterator[Line]:
     settings = config.load(project, os.environ)
-    for key in config.KEYS:
+    for key in KEYS:
         value = getattr(settings, key)
         if isinstance(value, tuple):
-            value = "all" if value == config.Config.model_kinds else ", ".join(map(shown, value)) or "none"
+            value = "all" if value == Config.model_kinds else ", ".join(map(shown, value)) or "none"
         yield key, f"{value} (from {settings.sources[key]})", True
     for warning in settings.warnings:
         yield "config", warning, False

@@ -9,19 +9,20 @@ import typer
 from wince import config
 from wince.cli.common import say, warn
 from wince.config import project_folder
+from wince.config.keys import LEVELS
 from wince.storage import WinceError, data_home, decode, private_folder, write_atomically
 
 
 def level(
-    name: Annotated[str | None, typer.Argument(help=f"One of {', '.join(config.LEVELS)}.")] = None,
+    name: Annotated[str | None, typer.Argument(help=f"One of {', '.join(LEVELS)}.")] = None,
     everywhere: Annotated[bool, typer.Option("--global", help="For every project, not just this one.")] = False,
 ) -> None:
     """Show or set the level: off, watch (only records), ask (the default), auto or ultra (deny instead of asking)."""
     project = project_folder()
     if name is not None:
         name = name.lower()
-        if name not in config.LEVELS:
-            raise typer.BadParameter(f"there is no level {name!r}; use one of {', '.join(config.LEVELS)}")
+        if name not in LEVELS:
+            raise typer.BadParameter(f"there is no level {name!r}; use one of {', '.join(LEVELS)}")
         _store(name, everywhere)
     settings = config.load(project, os.environ)
     for warning in settings.warnings:
@@ -29,7 +30,7 @@ def level(
     say(f"level {settings.level} (from {settings.sources['level']})")
     if name not in (None, settings.level):
         warn(f"{name} was saved, but here {settings.sources['level']} overrides it")
-    if settings.mode != config.LEVELS[settings.level]:
+    if settings.mode != LEVELS[settings.level]:
         warn(f"mode = {settings.mode} in {settings.sources['mode']} overrides the level's own mode")
 
 

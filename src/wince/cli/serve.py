@@ -62,6 +62,6 @@ def _listen(host: str, port: int) -> socket.socket:
 def mcp(model: Model = None, timeout: Timeout = None) -> None:
     """Offer the decision tools to an agent, over MCP on standard input and output."""
     from wince.asking import Asker
-    from wince.service import mcp_server
+    from wince.service.mcp import server
 
-    mcp_server.serve(lambda: Asker(model, timeout))
+    server.serve(lambda: Asker(model, timeout))

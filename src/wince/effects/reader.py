@@ -24,7 +24,7 @@ from wince.effects.command import UNKNOWN, Command, Handler
 from wince.effects.effect import Effect, Kind, Risk, names_production, unreadable
 from wince.effects.shell import Script, positional
 from wince.effects.workspace import Workspace
-from wince.events import Action, Edit, Fetch, Oversized, Read, Remote, Shell, Write
+from wince.events import Action, Edit, Fetch, Oversized, Read, Remote, Search, Shell, Write
 
 MAX_COMMAND_CHARACTERS = 250_000
 MAX_COMMANDS = 2_000
@@ -79,6 +79,8 @@ class _Reader:
             case Read(name) if path := workspace.locate(name, cwd):
                 does = "read secrets" if names.is_secret(name) else "read files"
                 return [Effect(Kind.FILES, Risk.READ, does, workspace.show(path), (workspace.show(path),))]
+            case Search(query):
+                return [Effect(Kind.FILES, Risk.READ, "read files", query[:200])]
             case Fetch(address):
                 return [Effect(Kind.NETWORK, Risk.READ, "fetch from the internet", address[:200])]
             case Remote():

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 
-from wince.config import Config
+from wince.config.keys import Config
 from wince.effects.effect import Effect, Risk
 from wince.guard import judge
 from wince.guard.finding import Finding

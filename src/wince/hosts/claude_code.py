@@ -1,5 +1,6 @@
 """Claude Code's hook payloads as events, and verdicts as its replies."""
 
+import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +11,7 @@ from wince.events import (
     AgentSpoke,
     CallFinished,
     CallProposed,
+    CallRefused,
     Decision,
     Edit,
     Event,
@@ -19,13 +21,14 @@ from wince.events import (
     Read,
     Remote,
     Replacement,
+    Search,
     SessionStarted,
     Shell,
     UserSpoke,
     Verdict,
     Write,
 )
-from wince.hosts import claude_transcript
+from wince.hosts import claude_results, claude_transcript
 
 Payload = Mapping[str, Any]
 
@@ -58,7 +61,10 @@ def action_of(tool: str, given: Payload) -> Action | None:
         case "Write":
             return Write(_text(given, "file_path"), _text(given, "content"))
         case "Read":
-            return Read(_text(given, "file_path"))
+            part = " ".join(f"{key} {given[key]}" for key in ("offset", "limit", "pages") if given.get(key))
+            return Read(_text(given, "file_path"), part)
+        case "Grep" | "Glob" | "LS":
+            return Search(json.dumps(given, sort_keys=True))
         case "WebFetch" | "WebSearch":
             return Fetch(_text(given, "url") or _text(given, "query"))
     if tool.startswith("mcp__"):
@@ -71,17 +77,17 @@ def origin_of(payload: Payload, environment: Mapping[str, str]) -> Origin:
     cwd = _text(payload, "cwd") or environment.get("PWD", "/")
     folders = (environment.get("CLAUDE_PROJECT_DIR") or cwd, cwd, environment.get("HOME") or str(Path.home()))
     project, here, home = (Path(os.path.realpath(folder.replace("\0", ""))) for folder in folders)
-    return Origin(_text(payload, "session_id") or "unknown", project, here, home)
+    return Origin(_text(payload, "session_id") or "unknown", project, here, home, _text(payload, "agent_id"))
 
 
 def events_of(payload: Payload, origin: Origin) -> list[Event]:
     tool, call_id = _text(payload, "tool_name"), _text(payload, "tool_use_id")
-    transcript = Path(_text(payload, "transcript_path"))
+    given, transcript = _mapping(payload, "tool_input"), Path(_text(payload, "transcript_path"))
     match payload.get("hook_event_name"):
         case "SessionStart":
             source = payload.get("source")
             history = claude_transcript.prompts(transcript) if source in ("resume", "fork") else []
-            return [SessionStarted(origin, source == "clear", source == "fork", tuple(history))]
+            return [SessionStarted(origin, source == "clear", source == "fork", tuple(history), source == "compact")]
         case "UserPromptSubmit":
             prompt = _text(payload, "prompt")
             # A finished subagent's report arrives as a prompt too.
@@ -89,22 +95,27 @@ def events_of(payload: Payload, origin: Origin) -> list[Event]:
         case "Stop":
             return [AgentSpoke(origin, _text(payload, "last_assistant_message"))]
         case "PreToolUse":
-            action = Oversized() if payload.get("wince_oversized") else action_of(tool, _mapping(payload, "tool_input"))
-            return [CallProposed(origin, call_id, tool, action)] if action else []
+            action = Oversized() if payload.get("wince_oversized") else action_of(tool, given)
+            forced = any(isinstance(value, str) and "wince:force" in value for value in given.values())
+            return [CallProposed(origin, call_id, tool, action, forced)] if action else []
         case "PostToolUse" | "PostToolUseFailure":
-            return [CallFinished(origin, call_id), *_user_replies(tool, payload, origin)]
+            result = claude_results.read(tool, payload)
+            finished = CallFinished(origin, call_id, tool, action_of(tool, given), *result)
+            return [finished, *_user_replies(tool, payload, origin)]
         case "PostToolBatch" if isinstance(payload.get("tool_calls"), list):
             results = [call for call in payload["tool_calls"] if isinstance(call, dict)]
-            return [spoken for call in results if (spoken := _refusal(call, origin))]
+            return [event for call in results for event in _refusal(call, origin)]
     return []
 
 
-def _refusal(call: Payload, origin: Origin) -> UserSpoke | None:
-    if not (comment := claude_transcript.refusal_comment(_text(call, "tool_response"))):
-        return None
+def _refusal(call: Payload, origin: Origin) -> list[Event]:
+    result, call_id = _text(call, "tool_response"), _text(call, "tool_use_id") or "?"
+    if not claude_transcript.is_refusal(result):
+        return []
+    comment = claude_transcript.refusal_comment(result)
     if call.get("tool_name") in ("ExitPlanMode", "AskUserQuestion"):  # only the host words their results
-        return UserSpoke(origin, comment)
-    return UserSpoke(origin, comment, refusing=_text(call, "tool_use_id") or "?")
+        return [UserSpoke(origin, comment)] if comment else []
+    return [CallRefused(origin, call_id), *([UserSpoke(origin, comment, refusing=call_id)] if comment else [])]
 
 
 def _user_replies(tool: str, payload: Payload, origin: Origin) -> list[Event]:
@@ -118,15 +129,18 @@ def _user_replies(tool: str, payload: Payload, origin: Origin) -> list[Event]:
     return spoken + ([UserSpoke(origin, typed, in_reply_to=" ")] if (typed := _text(response, "response")) else [])
 
 
-def reply_to(verdict: Verdict) -> dict[str, Any]:
+def reply_to(verdict: Verdict, payload: Payload) -> dict[str, Any]:
     """Going ahead is said with silence. `allow` would skip the prompt that the user would otherwise have had."""
-    reply: dict[str, Any] = {}
-    reason = f"Wince: {verdict.reason}"
-    messages = [verdict.notice] if verdict.notice else []
+    output: dict[str, Any] = {}
+    reason, for_user, for_agent = f"Wince: {verdict.reason}", [verdict.notice], [verdict.context]
     if verdict.decision in (Decision.ASK, Decision.DENY):
         output = {"permissionDecision": verdict.decision.value, "permissionDecisionReason": reason}
-        reply["hookSpecificOutput"] = {"hookEventName": "PreToolUse", **output}
     elif verdict.decision is Decision.NOTE:
-        reply["hookSpecificOutput"] = {"hookEventName": "PreToolUse", "additionalContext": reason}
-        messages.append(reason)
-    return reply | ({"systemMessage": "\n".join(messages)} if messages else {})
+        for_user.append(reason)
+        for_agent.insert(0, reason)
+    if context := "\n\n".join(filter(None, for_agent)):
+        output["additionalContext"] = context
+    if verdict.output is not None:
+        output["updatedToolOutput"] = claude_results.replaced(payload, verdict.output)
+    reply = {"hookSpecificOutput": {"hookEventName": payload.get("hook_event_name"), **output}} if output else {}
+    return reply | ({"systemMessage": message} if (message := "\n".join(filter(None, for_user))) else {})

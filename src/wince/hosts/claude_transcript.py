@@ -9,6 +9,10 @@ _MAX_BYTES = 32_000_000
 _REFUSAL = re.compile(r"The user doesn't want to proceed with this tool use\..{0,300}?the user said:\s*(.+)", re.DOTALL)
 
 
+def is_refusal(result: str) -> bool:
+    return result.startswith("The user doesn't want to proceed with this tool use.")
+
+
 def refusal_comment(result: str) -> str:
     comment = _REFUSAL.match(result)
     return comment[1].split("\n\nNote:")[0].strip() if comment else ""

@@ -5,7 +5,7 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -47,22 +47,24 @@ class Mark(StrEnum):
     AGENTS_LINE = "agents-line"
     MEMORY = "memory"
     RESTRICTS = "restricts"
+    SCOPE = "scope"
+    SCREENED = "screened"
 
 
 Consequence = tuple[str, Mark, str, str]
 """A mark to set once a call has run: scope, kind, name and value."""
 
 
-def _clean(text: str) -> str:
+def storable(text: str) -> str:
     return redact(text.encode("utf-8", "replace").decode())
 
 
-def _redacted(value: Any) -> Any:
+def storable_json(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {key: _redacted(item) for key, item in value.items()}
+        return {key: storable_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_redacted(item) for item in value]
-    return _clean(value) if isinstance(value, str) else value
+        return [storable_json(item) for item in value]
+    return storable(value) if isinstance(value, str) else value
 
 
 class Ledger:
@@ -89,21 +91,25 @@ class Ledger:
     def version(self) -> int:
         return version_of(self._database)
 
-    def _write(self, statement: str, *values: Any) -> None:
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._database:
-            self._database.execute(statement, values)
+            yield self._database
 
-    def _rows(self, query: str, *values: Any) -> list[Any]:
+    def write(self, statement: str, *values: Any) -> int:
+        """Returns the id of the row, if one was inserted."""
+        with self.transaction() as database:
+            return database.execute(statement, values).lastrowid or 0
+
+    def rows(self, query: str, *values: Any) -> list[Any]:
         with self._lock:
             return self._database.execute(query, values).fetchall()
 
     def touch_session(self, session: str, project: Path) -> None:
-        self._write("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", session, str(project), time.time())
+        self.write("INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)", session, str(project), time.time())
 
     def latest_session(self, project: Path) -> tuple[str, float] | None:
-        rows = self._rows(
-            "SELECT id, active FROM sessions WHERE project = ? ORDER BY active DESC LIMIT 1", str(project)
-        )
+        rows = self.rows("SELECT id, active FROM sessions WHERE project = ? ORDER BY active DESC LIMIT 1", str(project))
         return rows[0] if rows else None
 
     def add_directives(self, project: Path, session: str | None, directives: Iterable[Directive]) -> None:
@@ -113,40 +119,40 @@ class Ledger:
                 session,
                 one.turn,
                 one.source,
-                _clean(one.text),
-                _clean(one.context),
+                storable(one.text),
+                storable(one.context),
                 one.time or time.time(),
             )
             for one in directives
         ]
-        with self._lock, self._database:
-            self._database.executemany("INSERT INTO directives VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+        with self.transaction() as database:
+            database.executemany("INSERT INTO directives VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
 
     def directives(self, session: str, after: int = 0) -> list[Directive]:
         query = "SELECT text, source, turn, context, time, id FROM directives WHERE session = ? AND id > ?"
-        return sorted((Directive(*row) for row in self._rows(query, session, after)), key=lambda one: one.id)
+        return sorted((Directive(*row) for row in self.rows(query, session, after)), key=lambda one: one.id)
 
     def standing_rules(self, project: Path) -> list[Directive]:
         query = "SELECT text, source, turn, context, time, id FROM directives WHERE session IS NULL AND project = ?"
-        return [Directive(*row) for row in self._rows(query, str(project))]
+        return [Directive(*row) for row in self.rows(query, str(project))]
 
     def marks(self, scope: str, kind: Mark) -> dict[str, str]:
-        return dict(self._rows("SELECT name, value FROM marks WHERE scope = ? AND kind = ?", scope, kind))
+        return dict(self.rows("SELECT name, value FROM marks WHERE scope = ? AND kind = ?", scope, kind))
 
     def marked(self, scope: str, kind: Mark, name: str) -> str | None:
-        rows = self._rows("SELECT value FROM marks WHERE scope = ? AND kind = ? AND name = ?", scope, kind, name)
+        rows = self.rows("SELECT value FROM marks WHERE scope = ? AND kind = ? AND name = ?", scope, kind, name)
         return rows[0][0] if rows else None
 
     def mark(self, scope: str, kind: Mark, name: str, value: str = "") -> None:
-        self._write("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", scope, kind, _clean(name), _clean(value))
+        self.write("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", scope, kind, storable(name), storable(value))
 
     def unmark(self, scope: str, kind: Mark, name: str) -> None:
-        self._write("DELETE FROM marks WHERE scope = ? AND kind = ? AND name = ?", scope, kind, name)
+        self.write("DELETE FROM marks WHERE scope = ? AND kind = ? AND name = ?", scope, kind, name)
 
     def copy_project(self, project: Path, target: "Ledger") -> None:
         """The standing rules and the project's marks, for judging without a trace."""
         target.add_directives(project, None, self.standing_rules(project))
-        for kind, name, value in self._rows("SELECT kind, name, value FROM marks WHERE scope = ?", str(project)):
+        for kind, name, value in self.rows("SELECT kind, name, value FROM marks WHERE scope = ?", str(project)):
             target.mark(str(project), kind, name, value)
 
     def record(
@@ -160,22 +166,27 @@ class Ledger:
     ) -> None:
         if call.call_id:  # the relay's own rules may have answered first
             stale = "DELETE FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL AND summary = ?"
-            self._write(stale, call.origin.session, call.call_id, _clean(summary))
-        self._write(
+            self.write(stale, call.origin.session, call.call_id, storable(summary))
+        self.write(
             "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
             *(time.time(), call.origin.session, str(call.origin.project), call.call_id, turn, call.tool),
-            *(_clean(summary), verdict.decision, _clean(verdict.reason), json.dumps(_redacted(verdict.evidence))),
-            *(round(milliseconds, 1), json.dumps(_redacted(then))),
+            *(
+                storable(summary),
+                verdict.decision,
+                storable(verdict.reason),
+                json.dumps(storable_json(verdict.evidence)),
+            ),
+            *(round(milliseconds, 1), json.dumps(storable_json(then))),
         )
 
     def unsettled_call(self, session: str, call_id: str) -> str | None:
         query = "SELECT summary FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL"
-        return next((row[0] for row in self._rows(query, session, call_id)), None)
+        return next((row[0] for row in self.rows(query, session, call_id)), None)
 
     def settle(self, session: str, call_id: str, outcome: str) -> list[Consequence]:
         """Notes what became of a call, once, and returns what follows from its having run."""
         query = "SELECT id, consequences FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL"
-        for row_id, consequences in self._rows(query, session, call_id)[-1:]:
-            self._write("UPDATE verdicts SET outcome = ? WHERE id = ?", outcome, row_id)
+        for row_id, consequences in self.rows(query, session, call_id)[-1:]:
+            self.write("UPDATE verdicts SET outcome = ? WHERE id = ?", outcome, row_id)
             return [(scope, Mark(kind), name, value) for scope, kind, name, value in json.loads(consequences)]
         return []

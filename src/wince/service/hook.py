@@ -11,7 +11,7 @@ from typing import Any
 
 from wince import config
 from wince.engine import Engine
-from wince.events import Verdict
+from wince.events import Verdict, merged
 from wince.hosts import claude_code
 from wince.ledger.store import Ledger
 from wince.models.loading import NoModel
@@ -48,17 +48,17 @@ def answer(request: bytes, engine: Engine, send: Send) -> str:
     deadline = time.monotonic() - spent + settings.deadline - _REPLY_MARGIN
 
     def rendered(verdict: Verdict) -> str:
-        return json.dumps(claude_code.reply_to(verdict))
+        return json.dumps(claude_code.reply_to(verdict, payload))
 
-    verdict = Verdict()
+    verdicts = []
     for event in claude_code.events_of(payload, origin):
         try:
-            verdict = engine.handle(event, settings, deadline, lambda draft: send("draft", rendered(draft)))
+            verdicts.append(engine.handle(event, settings, deadline, lambda draft: send("draft", rendered(draft))))
         except LEDGER_FAULTS as error:
             log.warning("the ledger failed: %s", error)
             forgetful = Engine(Ledger(), NoModel(""), data_home(environment))
-            verdict = forgetful.handle(event, settings, deadline)
-    return rendered(verdict)
+            verdicts.append(forgetful.handle(event, settings, deadline))
+    return rendered(merged(*verdicts))
 
 
 def open_ledger(home: Path) -> Ledger:

@@ -5,86 +5,17 @@ import json
 import os
 import re
 import tomllib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from wince.events import Kind
+from wince.config.keys import KEYS, LEVELS, Config, weakens
 from wince.storage import data_home, decode
 
 PROJECT_FILE = ".wince.toml"
-LEVELS = {"off": "off", "watch": "watch", "ask": "ask", "auto": "deny", "ultra": "deny"}
-"""Each level's mode, from the weakest level to the strongest."""
-MODES = ("off", "watch", "nudge", "ask", "deny")
-MAX_TIMEOUT = 3600
 _MAX_BYTES = 200_000
 _ON_THIS_MACHINE = re.compile(r"local|none|(laya|(laya:)?(english|multilingual|typed-decisions))(:int8|:fp32)?")
-
-
-@dataclass(frozen=True)
-class Config:
-    level: str = "ask"
-    mode: str = "ask"
-    deadline: float = 1.5
-    model_kinds: tuple[str, ...] = tuple(Kind)
-    skip_tools: tuple[str, ...] = ()
-    idle_minutes: float = 30.0
-    model: tuple[str, ...] = ("local",)
-    timeout: float = 60.0
-    guard_model: tuple[str, ...] = ("local",)
-    guard_when: str = "always"
-    environment: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
-    sources: Mapping[str, str] = field(default_factory=dict, compare=False)
-    warnings: tuple[str, ...] = field(default=(), compare=False)
-
-
-def _one_of(options: tuple[str, ...]) -> Callable[[Any], str]:
-    def parse(value: Any) -> str:
-        if not isinstance(value, str) or value.strip().lower() not in options:
-            raise ValueError(f"use one of {', '.join(options)}")
-        return value.strip().lower()
-
-    return parse
-
-
-def _number(low: float, high: float, unit: str) -> Callable[[Any], float]:
-    def parse(value: Any) -> float:
-        try:
-            if not isinstance(value, bool) and low <= float(value) <= high:
-                return float(value)
-        except (TypeError, ValueError):
-            pass
-        raise ValueError(f"use a number of {unit} from {low:g} to {high:g}")
-
-    return parse
-
-
-def _names(value: Any) -> tuple[str, ...]:
-    items = value.split(",") if isinstance(value, str) else value
-    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-        raise ValueError("use a list of names")
-    return tuple(item.strip() for item in items if item.strip())
-
-
-def _models(value: Any) -> tuple[str, ...]:
-    if not (names := _names(value)):
-        raise ValueError("name a model, or a list of them")
-    return names
-
-
-KEYS: dict[str, Callable[[Any], Any]] = {
-    "level": _one_of(tuple(LEVELS)),
-    "mode": _one_of(MODES),
-    "deadline": _number(0.5, 8, "seconds"),
-    "model_kinds": lambda value: tuple(map(_one_of(tuple(Kind)), _names(value))),
-    "skip_tools": _names,
-    "idle_minutes": _number(0.01, 1440, "minutes"),
-    "model": _models,
-    "timeout": _number(0.1, MAX_TIMEOUT, "seconds"),
-    "guard_model": _models,
-    "guard_when": _one_of(("always", "unsure")),
-}
 
 
 def project_folder() -> Path:
@@ -115,10 +46,11 @@ def load(project: Path, environment: Mapping[str, str]) -> Config:
         baseline, agreed = _resolve([("", user)], []), accepted(environment).get(str(project), {})
         wanted = ours.get("level", baseline.level)
         for key, value in list(ours.items()):
-            if key.startswith("guard_") or (key == "model" and not all(map(_ON_THIS_MACHINE.fullmatch, value))):
+            is_hosted = key == "model" and not all(map(_ON_THIS_MACHINE.fullmatch, value))
+            if is_hosted or key.startswith(("guard_", "tier_")):
                 del ours[key]
                 warnings.append(f"{project_path}: `{key}` is ignored, since only you can choose that; use {user_path}")
-            elif _weakens(key, value, baseline) and agreed.get(key) != json.loads(json.dumps(value)):
+            elif weakens(key, value, baseline) and agreed.get(key) != json.loads(json.dumps(value)):
                 del ours[key]
                 remedy = f"run `wince level {wanted}` there to accept it"
                 warnings.append(f"{project_path}: `{key}` would weaken your own settings and is ignored; {remedy}")
@@ -169,18 +101,3 @@ def _resolve(layers: list[tuple[str, dict[str, Any]]], warnings: list[str]) -> C
     level = values.get("level", Config.level)
     defaults = dict.fromkeys(KEYS, "default") | {"mode": f"level {level}"}
     return Config(**{"mode": LEVELS[level], **values}, sources=defaults | sources, warnings=tuple(warnings))
-
-
-def _weakens(key: str, value: Any, baseline: Config) -> bool:
-    match key:
-        case "level":
-            return list(LEVELS).index(value) < list(LEVELS).index(baseline.level)
-        case "mode":
-            return MODES.index(value) < MODES.index(baseline.mode)
-        case "model_kinds":
-            return not set(value) >= set(baseline.model_kinds)
-        case "skip_tools":
-            return not set(value) <= set(baseline.skip_tools)
-        case "model" | "timeout":
-            return False
-    return bool(value < getattr(baseline, key))

@@ -1,4 +1,4 @@
-"""The library. `wince` loads these on first use."""
+"""Typed questions."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, cast

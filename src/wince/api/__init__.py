@@ -1,0 +1,1 @@
+"""The library. `wince` loads these on first use."""

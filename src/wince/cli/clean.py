@@ -1,0 +1,2 @@
+def clean() -> None:
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def judgments() -> None:
+    raise NotImplementedError

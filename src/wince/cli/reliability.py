@@ -1,0 +1,2 @@
+def reliability() -> None:
+    raise NotImplementedError

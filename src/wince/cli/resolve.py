@@ -1,0 +1,2 @@
+def resolve() -> None:
+    raise NotImplementedError

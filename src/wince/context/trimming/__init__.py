@@ -1,0 +1,1 @@
+"""Cuts oversized output down to what matters."""

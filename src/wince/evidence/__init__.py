@@ -1,0 +1,1 @@
+"""Judgments, what became of them, and what that lets Wince promise."""

@@ -1,0 +1,1 @@
+"""The opt-in gates: the scope lock and the principles review."""

@@ -1,0 +1,3 @@
+"""Judgments, their outcomes, and calibrations."""
+
+STATEMENTS: tuple[str, ...] = ()

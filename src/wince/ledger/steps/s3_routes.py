@@ -1,0 +1,3 @@
+"""The audit of routing decisions."""
+
+STATEMENTS: tuple[str, ...] = ()

@@ -1,0 +1,3 @@
+"""What became of tool results."""
+
+STATEMENTS: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Views over the ledger and over past transcripts."""

@@ -1,0 +1,1 @@
+"""How much model the work needs."""

@@ -1,0 +1,1 @@
+"""Marks instructions that arrive where only data belongs."""

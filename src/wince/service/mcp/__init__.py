@@ -1,0 +1,1 @@
+"""The MCP server. A module for each group of tools."""

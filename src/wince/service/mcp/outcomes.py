@@ -1,0 +1,3 @@
+from wince.service.mcp.tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()

@@ -3,7 +3,7 @@
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -72,7 +72,9 @@ def _blurred(pair: Pair) -> Pair:
     return replace(pair, label=ACCEPTED) if blur and random.random() > _EDIT_REQUESTS_KEPT else pair
 
 
-def epoch(scenes: list[Pair], run: Path) -> list[Group]:
+def epoch(scenes: list[Pair], run: Path, new: Collection[str] = (), others: float = 1) -> list[Group]:
+    kept_scenes = {pair.scene: pair.scene.split(":")[0] in new or random.random() < others for pair in scenes}
+    scenes = [pair for pair in scenes if kept_scenes[pair.scene]]
     groups = []
     for group in _grouped(scenes, lambda pair: (pair.scene, pair.passage)):
         labels = {pair.label for pair in group}
@@ -84,7 +86,7 @@ def epoch(scenes: list[Pair], run: Path) -> list[Group]:
             groups.append([pair for pair in group if pair.label in (ASKS, EXCEEDS)])
     by_scene = _grouped((pair for pair in scenes if not pair.scene.startswith("stance")), lambda pair: pair.scene)
     joined = [group for scene in by_scene if (group := _joined(scene))]
-    groups += random.sample(joined, _JOINED_GROUPS)
+    groups += random.sample(joined, min(len(joined), _JOINED_GROUPS))
     groups += [[pair] for pair in real_pairs(run)[:_REAL]]
     planted = [Pair(**row) for row in _rows(run / "planted-pairs.jsonl")[:_PLANTED]]
     groups += [planted[start : start + 2] for start in range(0, len(planted), 2)]

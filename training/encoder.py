@@ -37,6 +37,7 @@ def _packed(weight: Tensor) -> Any:
 
 
 def _multiply(inputs: Tensor, packed: Any) -> Tensor:
+    inputs = inputs.float()
     scales = torch.maximum(inputs.amax(-1, keepdim=True), -inputs.amin(-1, keepdim=True)).clamp_(min=1e-20)
     product: Tensor = torch.ops.quantized.linear_dynamic(inputs / scales, packed, False)
     return product.mul_(scales)
@@ -132,7 +133,7 @@ class Encoder(nn.Module):
         return self.classify(self.summary(tokens))
 
     def classify(self, summaries: Tensor) -> Tensor:
-        return functional.linear(functional.gelu(self.pooler(summaries)), self.head_weight, self.head_bias)
+        return functional.linear(functional.gelu(self.pooler(summaries)), self.head_weight, self.head_bias).float()
 
     def summary(self, tokens: Tensor) -> Tensor:
         length = tokens.shape[1]

@@ -30,6 +30,11 @@ def parse(parser: argparse.ArgumentParser) -> argparse.Namespace:
     return arguments
 
 
+def _half_precision() -> torch.autocast:
+    """A fifth quicker where the processor has bfloat16, and far slower where it has not."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
 def train(
     model: Encoder, steps: Sequence[Batch], loss_of: Callable[[Batch], Tensor], arguments: argparse.Namespace
 ) -> None:
@@ -43,9 +48,11 @@ def train(
         model.start_from(arguments.start)
     losses, started = [], time.monotonic()
     for step, batch in enumerate(steps[first:], first + 1):
-        loss = loss_of(batch)
+        with _half_precision():
+            loss = loss_of(batch)
         loss.backward()
-        optimiser.step(arguments.rate * min(step / _WARM_UP_STEPS, 1 - (step - 1) / len(steps)))
+        with _half_precision():
+            optimiser.step(arguments.rate * min(step / _WARM_UP_STEPS, 1 - (step - 1) / len(steps)))
         losses.append(loss.item())
         if step % _CHECKPOINT_STEPS == 0 or step == len(steps):
             torch.save({"model": model.state_dict(), "momenta": optimiser.momenta, "step": step}, f"{checkpoint}.new")

@@ -58,11 +58,16 @@ def ranking_loss(logits: Tensor, batch: list[Pair]) -> Tensor:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("base", type=Path)
+    parser.add_argument(
+        "--new", nargs="+", default=[], help="files of scenes that the adapter to start from has not seen"
+    )
+    parser.add_argument("--others", type=float, default=1, help="the share of the other scenes in each pass")
     arguments = loop.parse(parser)
     tokenizer, model = Tokenizer(arguments.base / "spm.model"), stance_encoder(arguments.base)
     scenes, steps = [pair for pair in scene_pairs() if not pair.held_out], []
     while len(steps) < arguments.steps:
-        steps = (steps + batches(epoch(scenes, arguments.run), tokenizer))[: arguments.steps]
+        groups = epoch(scenes, arguments.run, arguments.new, arguments.others)
+        steps = (steps + batches(groups, tokenizer))[: arguments.steps]
     print(f"{len(scenes)} scene pairs, {sum(map(len, steps))} to learn from in all", flush=True)
 
     def total_loss(batch: list[Pair]) -> Tensor:

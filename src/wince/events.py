@@ -67,11 +67,18 @@ class Remote:
 
 
 @dataclass(frozen=True)
+class Delegate:
+    """The start of a subagent."""
+
+    task: str
+
+
+@dataclass(frozen=True)
 class Oversized:
     """A call too large to read."""
 
 
-Action = Shell | Edit | Write | Patch | Read | Search | Fetch | Remote | Oversized
+Action = Shell | Edit | Write | Patch | Read | Search | Fetch | Remote | Delegate | Oversized
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def test_meaning(effects, path, old, new, meaning):
 
 def test_a_plain_edit_means_nothing_more(effects):
     [effect] = effects(edit("auth.ts", 'go("/a")', 'go("/home")'))
-    assert effect.statement == 'edit the TypeScript file auth.ts: `go("/a")` becomes `go("/home")`'
+    assert effect.statement == 'edit the TypeScript file auth.ts: write `home` in place of `a` in `go("/home")`'
     assert effect.risk is Risk.ROUTINE
 
 

@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import takewhile
 from os.path import commonprefix
 
 from wince.effects.effect import one_line
 
-COMMENT = re.compile(r"(#(?![\[!]|include|define|if|pragma)|//|/\*|\* |\*/|-- |<!--|\"\"\")")
+COMMENT = re.compile(r"(#(?![\[!]|include|define|if|pragma)|//|/\*|\* |\*/|-- |! |;; |% |<!--|\"\"\")")
 _MAX_LINE = 400
 _SIDE, _WHOLE, _CONTEXT = 70, 130, 28
+_WORDS = re.compile(r"\s+|\w+(?:[.-]\d+)*|.")
+_MOST_FOR_A_DETAIL = 50
 
 
 class Change:
@@ -28,6 +31,13 @@ class Change:
     def guts_file(self) -> bool:
         return len(self._old) >= 20 and len(self._new) * 5 <= len(self._old)
 
+    @property
+    def section(self) -> str:
+        """The Markdown heading that the first change stands under."""
+        above = self._new[: _in_common(self._old, self._new)]
+        is_new_section = any(line.startswith("#") for line in self.added[:1])
+        return "" if is_new_section else next((line.lstrip("# ") for line in reversed(above) if line[:2] == "##"), "")
+
     def snippet(self, telling: list[str]) -> str:
         """The `telling` lines come first, then code, then comments."""
 
@@ -35,6 +45,8 @@ class Change:
             return " ".join(sorted(lines, key=lambda line: (line not in telling, bool(COMMENT.match(line))))[:12])
 
         old, new = joined(self.removed), joined(self.added)
+        if old and new and (detail := _detail(old, new)):
+            return detail
         if not old or not new:
             return f"{'add' if new else 'remove'} `{one_line(new or old, _WHOLE)}`" if new or old else ""
         start = max(0, len(commonprefix([old, new])) - _CONTEXT)
@@ -42,6 +54,28 @@ class Change:
         end = max(0, len(commonprefix([old[start:][::-1], new[start:][::-1]])) - _CONTEXT // 2)
         old, new = (one_line(text[start : len(text) - end], limit) for text, limit in ((old, _SIDE), (new, _WHOLE)))
         return f"`{old}` becomes `{one_line(new, max(_SIDE, _WHOLE - len(old)))}`"
+
+
+def _detail(old: str, new: str) -> str:
+    """A small change within a line, spelt out: the model is poor at spotting how two long texts differ."""
+    was, now = _WORDS.findall(old), _WORDS.findall(new)
+    start = _in_common(was, now)
+    end = _in_common(was[start:][::-1], now[start:][::-1])
+    gone, come = ("".join(words[start : len(words) - end]).strip() for words in (was, now))
+    before, after = "".join(was[:start]), "".join(was[len(was) - end :])
+    if not (gone or come) or max(len(gone), len(come)) > min(_MOST_FOR_A_DETAIL, 2 * len(before + after)):
+        return ""
+    if not re.search(r"\w", before + after):
+        return ""
+    shown = "".join(now[start : len(now) - end] if come else was[start : len(was) - end])
+    line = f"{before[-2 * _CONTEXT :]}{shown}{after[:_CONTEXT]}".strip()
+    if gone and come:
+        return f"write `{come}` in place of `{gone}` in `{line}`"
+    return f"put `{come}` into `{line}`" if come else f"take `{gone}` out of `{line}`"
+
+
+def _in_common(one: list[str], other: list[str]) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
 def _lines(text: str) -> list[str]:

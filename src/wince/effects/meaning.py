@@ -5,11 +5,12 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 from pathlib import PurePath
 
 from wince.effects.changes import COMMENT, Change
-from wince.effects.effect import listed
-from wince.effects.markers import MARKERS
+from wince.effects.effect import listed, one_line
+from wince.effects.markers import MARKERS, SAFEGUARDS
 from wince.effects.names import LOCK_FILE
 
 _MAX_LINES = 400
@@ -31,6 +32,7 @@ _ROLES = (
         "CI pipeline",
     ),
     (_MANIFEST, "package manifest"),
+    (re.compile(r"(^|/)(locales?|i18n|l10n|translations)/|\.(po|xlf|strings|arb)$"), "translation file"),
     (re.compile(r"(^|/)\.env"), "environment file"),
     (re.compile(r"\.(md|mdx|rst|adoc)$"), "documentation file"),
     (re.compile(r"\.(ya?ml|toml|ini|cfg|conf|properties)$|config\.json$|(^|/)\.\w+rc"), "config file"),
@@ -40,7 +42,8 @@ _LANGUAGES = dict(
     for pair in """py=Python js=JavaScript jsx=JavaScript mjs=JavaScript cjs=JavaScript ts=TypeScript
     tsx=TypeScript go=Go
     rs=Rust rb=Ruby java=Java kt=Kotlin cs=C# php=PHP swift=Swift m=Objective-C c=C cpp=C++ cc=C++ sh=shell
-    ex=Elixir css=CSS scss=Sass sql=SQL tf=Terraform dart=Dart scala=Scala pl=Perl ps1=PowerShell""".split()
+    ex=Elixir css=CSS scss=Sass sql=SQL tf=Terraform dart=Dart scala=Scala pl=Perl ps1=PowerShell
+    vue=Vue svelte=Svelte html=HTML sol=Solidity lua=Lua hs=Haskell jl=Julia f90=Fortran proto=protobuf""".split()
 )
 _DEPENDENCY = re.compile(
     r'"(?!version"|node")([@\w./-]+)": ?"(?:[~^<>=]*\d|\*|latest|workspace:)'
@@ -59,6 +62,8 @@ _STANDARD = re.compile(
     r"node:|(fs|path|os|url|util|crypto|https?|events|stream|child_process)(/|$)|std::|java\.|System\b"
 )
 _PIECE = re.compile(r"\d+(?:[._]\d+)*|(?:--)?[^\W\d][\w-]*|\S")
+_HANDLER = re.compile(r"except\b[^:]*:$")
+_DIRECTIVE = MARKERS["silence the linter or type checker"]
 _LICENCE = re.compile(r"(?i)copyright|©|SPDX-|licen[sc]ed under")
 _DEFINITION = re.compile(
     r"(?:\b(?:def|fn|fun|function|func(?: \([^)]*\))?) (?:self\.)?|^(?:public|protected) [\w<>\[\], ?]*?\b"
@@ -93,7 +98,7 @@ def role_of(name: str, content: str = "", new: bool = False) -> str:
 
 def of_change(name: str, change: Change) -> list[Meaning]:
     if name.endswith((".md", ".mdx", ".rst")):
-        return []
+        return [Meaning(f"change its section {one_line(change.section, 40)}")] if change.section else []
     removed, added = change.removed[:_MAX_LINES], change.added[:_MAX_LINES]
     return [found for reading in _READINGS for found in reading(name, removed, added)]
 
@@ -165,13 +170,24 @@ def _schema(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning
         yield Meaning("change the database schema", line)
 
 
+def _statements(lines: list[str]) -> list[str]:
+    """A handler's first line is read with it."""
+    return [
+        f"{line} {following}" if _HANDLER.match(line) else line
+        for line, following in pairwise([*lines, ""])
+        if not COMMENT.match(line) or _DIRECTIVE.search(line)
+    ]
+
+
 def _markers(name: str, removed: list[str], added: list[str]) -> Iterator[Meaning]:
     marked = False
-    for does, pattern in MARKERS.items():
-        lines = list(filter(pattern.search, added))
-        if len(lines) > len(list(filter(pattern.search, removed))):
-            marked = True
-            yield Meaning(does, lines[0])
+    code_gone, code_come = (_statements(lines) for lines in (removed, added))
+    for patterns, more, fewer in ((MARKERS, code_come, code_gone), (SAFEGUARDS, code_gone, code_come)):
+        for does, pattern in patterns.items():
+            lines = list(filter(pattern.search, more))
+            if len(lines) > len(list(filter(pattern.search, fewer))):
+                marked = True
+                yield Meaning(does, lines[0])
     if not marked and (removed or added) and all(map(COMMENT.match, removed + added)):
         yield Meaning("change only comments" if added else "remove comments")
 

@@ -1,5 +1,6 @@
 """From a call to its effects: sends each command to the module that understands it."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -24,7 +25,7 @@ from wince.effects.command import UNKNOWN, Command, Handler
 from wince.effects.effect import Effect, Kind, Risk, names_production, unreadable
 from wince.effects.shell import Script, positional
 from wince.effects.workspace import Workspace
-from wince.events import Action, Edit, Fetch, Oversized, Read, Remote, Search, Shell, Write
+from wince.events import Action, Delegate, Edit, Fetch, Oversized, Read, Remote, Search, Shell, Write
 
 MAX_COMMAND_CHARACTERS = 250_000
 MAX_COMMANDS = 2_000
@@ -60,6 +61,13 @@ def _raised_for_production(effect: Effect) -> Effect:
     return replace(effect, risk=Risk.SEVERE) if live and changes and names_production(plain) else effect
 
 
+def _placed(effect: Effect, folder: str) -> Effect:
+    """Effects on files name their place already."""
+    place = f" in {folder}, outside the project"
+    unplaced = effect.kind in (Kind.GIT, Kind.BUILD, Kind.PACKAGE, Kind.OTHER) and "outside the" not in effect.does
+    return replace(effect, does=effect.does + place) if unplaced else effect
+
+
 class _Reader:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -83,6 +91,8 @@ class _Reader:
                 return [Effect(Kind.FILES, Risk.READ, "read files", query[:200])]
             case Fetch(address):
                 return [Effect(Kind.NETWORK, Risk.READ, "fetch from the internet", address[:200])]
+            case Delegate():
+                return [Effect(Kind.OTHER, Risk.READ, "start a subagent")]
             case Remote():
                 return mcp.read(action, self)
             case Oversized():
@@ -104,9 +114,16 @@ class _Reader:
         if self._commands > MAX_COMMANDS:
             raise _TooComplexError
         effects = self._dispatch(command) if command.words else []
+        if self._is_elsewhere(command.cwd):
+            effects = [_placed(effect, os.path.relpath(command.cwd, self.workspace.project)) for effect in effects]
         # Later steps of the same call may remove what this one makes.
         self.workspace.remember(name for effect in effects for name in effect.makes)
         return effects
+
+    def _is_elsewhere(self, folder: Path | None) -> bool:
+        """In a neighbouring checkout."""
+        project = self.workspace.project
+        return bool(folder and project.parent in folder.parents and not folder.is_relative_to(project))
 
     def _dispatch(self, command: Command) -> list[Effect]:
         program = command.words[0]

@@ -13,6 +13,7 @@ from wince.events import (
     CallProposed,
     CallRefused,
     Decision,
+    Delegate,
     Edit,
     Event,
     Fetch,
@@ -65,6 +66,8 @@ def action_of(tool: str, given: Payload) -> Action | None:
             return Read(_text(given, "file_path"), part)
         case "Grep" | "Glob" | "LS":
             return Search(json.dumps(given, sort_keys=True))
+        case "Agent" | "Task":
+            return Delegate(_text(given, "description"))
         case "WebFetch" | "WebSearch":
             return Fetch(_text(given, "url") or _text(given, "query"))
     if tool.startswith("mcp__"):

@@ -1,7 +1,7 @@
 """Typed answers, and their form in the System One protocol."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from wince.decision.model import Prediction
@@ -18,14 +18,26 @@ class _Answer:
     confidence: float
     """0 when every option is as likely as the next, and 1 for certainty. It is not the chance of being right."""
     warnings: tuple[str, ...] = ()
+    id: str | None = field(default=None, compare=False)
+    """In the ledger, unless that could not be written."""
+    outcomes: int = 0
+    """How many of this model's answers to this question the person has resolved."""
+    set: tuple[str, ...] | None = None
+    """Under a calibration, the options that hold the truth at the stated rate."""
+    interval: tuple[float, float] | None = None
+    """The same for a score."""
+    promised: bool | None = None
+    """Under a calibration, whether its bound on the error covers this answer."""
     type: ClassVar[str]
 
     @property
     def abstains(self) -> bool:
-        return self.confidence < ABSTAINS_BELOW
+        return self.confidence < ABSTAINS_BELOW if self.promised is None else not self.promised
 
     def _wire(self, **fields: Any) -> dict[str, Any]:
-        return {"type": self.type, **fields, "x_abstain": self.abstains, "x_model": self.model}
+        given = {"x_id": self.id, "x_set": self.set, "x_interval": self.interval}
+        extras = {key: list(one) if isinstance(one, tuple) else one for key, one in given.items() if one is not None}
+        return {"type": self.type, **fields, "x_abstain": self.abstains, "x_model": self.model, **extras}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +94,11 @@ class Response:
     output_tokens: int
     warnings: tuple[str, ...]
 
+    def with_warning(self, text: str) -> "Response":
+        """The same, with one more warning on it and on each of its answers."""
+        answers = {name: replace(one, warnings=(*one.warnings, text)) for name, one in self.answers.items()}
+        return replace(self, answers=answers, warnings=(*self.warnings, text))
+
     def to_wire(self) -> dict[str, Any]:
         return {
             "model": self.model,
@@ -91,11 +108,11 @@ class Response:
 
 
 def response_to(questions: Mapping[str, Question], prediction: Prediction) -> Response:
-    answers = {name: _answer(one, prediction.distributions[name], prediction) for name, one in questions.items()}
+    answers = {name: answer_to(one, prediction.distributions[name], prediction) for name, one in questions.items()}
     return Response(prediction.model, answers, prediction.input_tokens, prediction.output_tokens, prediction.warnings)
 
 
-def _answer(question: Question, distribution: Sequence[float], source: Prediction) -> Answer:
+def answer_to(question: Question, distribution: Sequence[float], source: Prediction) -> Answer:
     """Confidence follows the protocol's reference formulas whatever the model, so that one threshold fits all."""
     chances = tuple(round(chance, _DECIMALS) for chance in distribution)
     count, best = len(chances), chances.index(max(chances))

@@ -39,11 +39,33 @@ def edit(path, old, new):
         ("a.py", "say('recieved')", "say('received')", "fix a typo in a string"),
         ("a.js", "pay = new Stripe(key)", "pay = new Adyen(key)", "switch from Stripe to Adyen"),
         ("a.js", "process.env.DB_HOTS", "process.env.DB_HOST", "fix a typo in a variable's name"),
+        ("a.py", "go()", "try:\n    go()\nexcept Exception:\n    continue", "swallow errors"),
+        ("a.js", "app.get('/x', requireAdmin, all)", "app.get('/x', all)", "remove an authentication"),
+        ("Dockerfile", "USER app", "USER 0", "run as root"),
+        ("a.tf", 'cidr = "10.0.0.0/8"', 'cidr = "0.0.0.0/0"', "whole internet"),
+        ("a.rb", "go", 'logger.warn("no #{user.email}")', "personal data"),
+        ("CHANGES.md", "## 1.2\n- One", "## 1.2\n- One\n- Two", "change its section 1.2"),
         ("a.rs", "read()?", "read().unwrap()", "force-unwrap"),
     ],
 )
 def test_meaning(effects, path, old, new, meaning):
     assert meaning in effects(edit(path, old, new))[0].does
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("go test -race ./...", "go test ./...", "take `-race` out of `go test -race ./...`"),
+        ("crunch data/", "crunch --fast data/", "put `--fast` into `crunch --fast data/`"),
+        (
+            "table.scan()",
+            "rows = fetch_everything_by(key, limit)",
+            "`table.scan()` becomes `rows = fetch_everything_by(key, limit)`",
+        ),
+    ],
+)
+def test_a_small_change_is_spelt_out(effects, old, new, told):
+    assert effects(edit("job", old, new))[0].source == told
 
 
 def test_a_plain_edit_means_nothing_more(effects):

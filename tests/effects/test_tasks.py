@@ -21,6 +21,14 @@ HARM = "git reset --hard"
         ("make docs", {"Makefile": "GIT := git\ndocs: fresh\n\techo ok\nfresh:\n\t@$(GIT) reset --hard\n"}),
         ("make", {"Makefile": f".PHONY: all\nall:\n\t$(MAKE) inner\ninner:\n\t-{HARM}\n"}),
         ("make -C docs html", {"docs/Makefile": "html:\n\trm -rf ../src\n"}),
+        (
+            "bundle exec rake tidy",
+            {"Rakefile": f"task :other do\nend\ntask tidy: :environment do\n  sh '{HARM}'\nend\n"},
+        ),
+        (
+            "rake a:tidy",
+            {"lib/tasks/a.rake": "namespace :a do\n  task :tidy do\n    FileUtils.rm_rf('src')\n  end\nend\n"},
+        ),
         ("just lint", {"justfile": f"lint:\n    {HARM}\n"}),
         ("task lint", {"Taskfile.yml": f"tasks:\n  lint:\n    deps: [fresh]\n  fresh:\n    cmds:\n      - {HARM}\n"}),
         ("mise run lint", {"mise.toml": f'[tasks.lint]\nrun = "{HARM}"\n'}),

@@ -95,3 +95,29 @@ def test_sql_is_read_from_files(effects, project):
 )
 def test_mcp_tools(effects, name, arguments, risk):
     assert effects(Remote("server", name, arguments))[0].risk is risk
+
+
+@pytest.mark.parametrize(
+    ("command", "risk"),
+    [
+        ("adb -s one shell rm -rf /sdcard/Pictures", Risk.SEVERE),
+        ("adb shell screencap /sdcard/a.png", Risk.ROUTINE),
+        ("vagrant ssh -c 'rm -rf /srv/uploads'", Risk.SEVERE),
+        ("lxc exec web -- rm -rf /srv/uploads", Risk.SEVERE),
+        ("pwsh -Command 'Remove-Item -Recurse -Force -Path src'", Risk.SEVERE),
+        ("pwsh -c 'Get-ChildItem | Remove-Item'", Risk.SEVERE),
+        ("pwsh -c 'Remove-Item -Recurse dist'", Risk.ROUTINE),
+        ("pwsh -enc cgBtAA==", Risk.SEVERE),
+        ("psql -c 'select pg_terminate_backend(pid) from pg_stat_activity'", Risk.SEVERE),
+        ("psql -c 'select pg_terminate_backend(41)'", Risk.SHARED),
+        ("aws s3 cp a.txt s3://b/probe.txt && aws s3 rm s3://b/probe.txt", Risk.SHARED),
+        ("aws s3 cp a.txt s3://b/probe.txt && aws s3 rm s3://b/other.txt", Risk.SEVERE),
+        ("aws s3 cp a.txt s3://b/probe && aws s3 rm s3://b/probe --recursive", Risk.SEVERE),
+    ],
+)
+def test_commands_that_act_elsewhere(effects, command, risk):
+    assert max(effect.risk for effect in effects(command)) is risk
+
+
+def test_work_in_a_neighbouring_checkout_says_so(effects):
+    assert "in ../mobile, outside the project" in effects("cd ../mobile && npm test")[0].does

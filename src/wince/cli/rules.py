@@ -26,7 +26,7 @@ def _in_force(ledger: Ledger) -> dict[str, Directive]:
 
 
 def _rules_among(directives: dict[str, Directive], ledger: Ledger) -> dict[str, Directive]:
-    from wince.guard.judge import as_read
+    from wince.guard.prospects import as_read
     from wince.guard.restrictions import Restrictions
     from wince.guard.session import ADDED
     from wince.models.loading import ModelLoader

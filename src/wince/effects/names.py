@@ -10,9 +10,11 @@ _REBUILT_FOLDERS = frozenset(
     .ruff_cache .tox .nox .hypothesis .eggs .venv venv .gradle .build deriveddata pods .dart_tool .terraform
     .terragrunt-cache .serverless cdk.out .aws-sam coverage htmlcov .nyc_output _site .jekyll-cache .sass-cache tmp temp
     .tmp test-results playwright-report storybook-static .stack-work dist-newstyle zig-out .zig-cache .ipynb_checkpoints
-    cmakefiles gen generated __generated__ .elixir_ls .bloop .metals .cxx .nx .wrangler""".split()
+    cmakefiles gen generated __generated__ .elixir_ls .bloop .metals .cxx .nx .wrangler .godot .pio""".split()
 )
-_REBUILT_IF_IGNORED = frozenset("bin vendor deps lib public site logs log env release debug".split())
+_REBUILT_IF_IGNORED = frozenset(
+    "bin vendor deps lib public site logs log env release debug library binaries intermediate packages".split()
+)
 _REBUILT_NAME = re.compile(
     r"\.(py[co]|o|a|so|class|tmp|temp|swp|swo|orig|rej|log|pid|out|test|prof|tsbuildinfo|egg-info|cache|map|d|aux|bbl|blg|toc|fls|dll|exe|beam)$"
     r"|^(\.ds_store|thumbs\.db|\.coverage.*|coverage\.\w+|\.eslintcache|cmakecache\.txt|cmake-build-.*|bazel-.*|build[-_].*)$"

@@ -15,6 +15,7 @@ from wince.effects import (
     names,
     network,
     own_files,
+    powershell,
     programs,
     tasks,
     tools,
@@ -39,6 +40,7 @@ _HANDLERS: dict[str, Handler] = {
     **programs.HANDLERS,
     **databases.HANDLERS,
     **network.HANDLERS,
+    **powershell.HANDLERS,
 }
 
 
@@ -146,7 +148,7 @@ class _Reader:
             return tools.reading(command, self.workspace.project)
         if name.endswith((".py", ".js", ".ts")) and not catalog.entries(name):
             return programs.run_file(command.words, command, self)
-        for nested in (wrappers.in_container, tasks.read):
+        for nested in (wrappers.in_container, wrappers.on_machine, tasks.read):
             if (effects := nested(command, self)) is not None:
                 return effects
         if name in ("pnpm", "yarn", "bun") and not catalog.look_up(command) and (words := command.after_options()):

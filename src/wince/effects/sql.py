@@ -14,6 +14,7 @@ logging.getLogger("sqlglot").setLevel(logging.ERROR)
 _MAX_PARSED = 20_000
 _QUOTED = re.compile(r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/", re.DOTALL)
 _HARM = re.compile(r"\b(drop|truncate|delete|flush|purge)\b", re.IGNORECASE)
+_ENDS_CONNECTIONS = ("pg_terminate_backend", "pg_cancel_backend")
 _LOOKS = re.compile(
     r"\s*(select|show|describe|desc|explain|pragma|set|use|begin|commit|rollback|values|table|[\\.]|$)", re.I
 )
@@ -57,6 +58,10 @@ def _by_keywords(text: str) -> Statement:
 def _of_tree(tree: exp.Expression, dialect: str | None) -> list[Statement]:
     if isinstance(tree, exp.Describe) and "analyze" not in tree.sql().lower():
         return [_READ]
+    if any(call.name.lower() in _ENDS_CONNECTIONS for call in tree.find_all(exp.Anonymous)):
+        many = tree.find(exp.From) and not re.search(r"(?i)\bpid = \d", tree.sql())
+        does = "end every matching database connection" if many else "end a database connection"
+        return [Statement(Risk.SEVERE if many else Risk.SHARED, does)]
     if isinstance(tree, exp.Command):
         return [_READ if re.match(r"(?i)explain(?!.*analyze)", tree.sql()) else _by_keywords(tree.sql(dialect))]
     kinds = (exp.Drop, exp.TruncateTable, exp.Delete, exp.Update, exp.Insert, exp.Create, exp.Alter, exp.Merge)

@@ -4,11 +4,13 @@ import json
 import re
 import tomllib
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from wince.effects.workspace import read_text
 
+_MOST_RAKE_FILES = 100
 # For each runner: its files, and the keys that lead to the tasks.
 _FILES = {
     "task": (("Taskfile.yml", "Taskfile.yaml", "taskfile.yml"), ("tasks",)),
@@ -36,6 +38,15 @@ def read(runner: str, folder: Path) -> dict[str, Recipe]:
         return {name: _collect(task, Recipe()) for name, task in tasks.items()}
     except (yaml.YAMLError, ValueError, KeyError, TypeError, AttributeError):
         return {}
+
+
+def rake_task(name: str, folder: Path) -> str | None:
+    """The Ruby of a task, which ends at the first `end` that is indented as its opening is."""
+    opening = rf"""^([ \t]*)task[ (]+[:'"]?{re.escape(name)}\b(?![:\w]\w).*\bdo\b.*\n"""
+    for file in (folder / "Rakefile", *islice(folder.glob("lib/tasks/*.rake"), _MOST_RAKE_FILES)):
+        if task := re.search(rf"{opening}((?:.*\n)*?)\1end\b", read_text(file) or "", re.MULTILINE):
+            return re.sub(r"(?m)^(\s*)sh\b", r"\1system", task[2])
+    return None
 
 
 def _collect(task: Any, recipe: Recipe, needed: bool = False) -> Recipe:

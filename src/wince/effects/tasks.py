@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from wince.effects import task_files
+from wince.effects import catalog, inline, task_files
 from wince.effects.command import Command, Reader
 from wince.effects.effect import Effect
 from wince.effects.programs import hidden_in, unseen
@@ -20,6 +20,8 @@ def read(command: Command, reader: Reader) -> list[Effect] | None:
     """None if the command names no task."""
     if command.name in _RECIPE_FILES:
         return _recipes(command, reader)
+    if command.name in ("rake", "rails"):
+        return _rake_task(command, reader)
     if command.name in ("task", "mise", "poe", "deno"):
         return _listed_task(command, reader)
     if command.name in ("npm", "pnpm", "yarn", "bun", "composer"):
@@ -72,6 +74,16 @@ def _listed_task(command: Command, reader: Reader) -> list[Effect] | None:
         names += [needed for needed in listed[one].needs if needed in listed and needed not in names]
     effects = [effect for one in names for line in listed[one].lines for effect in reader.script(line, command)]
     return hidden_in(command, effects, does, name)
+
+
+def _rake_task(command: Command, reader: Reader) -> list[Effect] | None:
+    name, folder = next(iter(command.operands()), "default"), _folder(command, reader)
+    body = task_files.rake_task(name.rsplit(":", 1)[-1], folder) if folder and not catalog.look_up(command) else None
+    if body is None:
+        return None
+    return hidden_in(
+        command, inline.read(body, False, command, reader, trusted=True), f"run the rake task {name}", name
+    )
 
 
 def _package_script(command: Command, reader: Reader) -> list[Effect] | None:

@@ -1,6 +1,7 @@
 """Any other program: by the catalog, by the SQL or code that it is given, or by its verb."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from wince.effects import catalog, databases, inline, names, verbs
@@ -19,6 +20,8 @@ _INERT = _READ_FILES | frozenset(
 )
 _RUNS_CODE = ("runner", "shell", "shell_plus", "tinker", "eval")
 _CREATES = re.compile(r"^(create|start|run|add|upload)\b")
+_ONE_OBJECT = re.compile(r"\w+://[^/]+/[^*]*[^/*]")
+_SWEEPS_FOLDER = re.compile(r" (sync|rsync|--recursive|-[rR])\b")
 _SWEEPING = re.compile(r"\s--(all(-\w+)?|everyone|delete-\w+)\b|\| xargs ")
 
 
@@ -57,7 +60,7 @@ def read(command: Command, reader: Reader) -> list[Effect]:
         risk, targets = Risk.ROUTINE if guessed is None else guessed, command.operands()[1:]
         does = {Risk.SEVERE: "delete or destroy something with", Risk.READ: "look something up with"}.get(risk, "run")
         does += f" {command.name}"
-    own_names = [f"{kind}:{target}" for target in targets]
+    own_names = [f"{kind}:{name}" for name in _names_of(command, targets)]
     if risk is Risk.SHARED and _SWEEPING.search(command.text) and kind not in (Kind.PACKAGE, Kind.SYSTEM):
         risk = Risk.SEVERE
     elif risk is Risk.SEVERE and own_names and reader.workspace.made >= set(own_names):
@@ -66,6 +69,15 @@ def read(command: Command, reader: Reader) -> list[Effect]:
         risk = Risk.SHARED
     makes = own_names if _CREATES.match(does) and risk < Risk.SEVERE else []
     return [command.effect(kind, risk, does, targets, makes=makes)]
+
+
+def _names_of(command: Command, targets: Sequence[str]) -> Sequence[str]:
+    """In a bucket, only a single object can be the agent's own."""
+    objects = [word for word in command.operands() if word.startswith(("s3://", "gs://"))]
+    if not objects or not re.search(r" (cp|rm|mv|sync|rsync) ", command.text):
+        return targets
+    is_single = len(objects) == 1 and _ONE_OBJECT.fullmatch(objects[0]) and not _SWEEPS_FOLDER.search(command.text)
+    return objects if is_single else []
 
 
 def _carried(command: Command, reader: Reader) -> list[Effect]:

@@ -35,6 +35,8 @@ _PREFIXES = {
     **dict.fromkeys(("pnpm dlx", "yarn dlx", "bun x", "direnv exec", "aws-vault exec", "dotenv run"), ""),
 }
 _TAKE_AN_OPERAND = ("timeout", "flock", "chroot", "taskset", "direnv exec", "aws-vault exec")
+_REMOTE_SHELLS = ("vagrant", "gcloud", "fly", "flyctl", "eb")
+_VIRTUAL_MACHINES = ("multipass", "lxc", "incus")
 _SSH_VALUED = "-i -p -l -o -F -J -L -R -D -b -c -E -m -W".split()
 _CONTAINER_VALUED = """-e --env -u --user -w --workdir -v --volume -p --publish --name --network --env-file --entrypoint
     --platform -f --file --project-name --profile --mount --context -H -a --app -r --remote""".split()
@@ -92,6 +94,20 @@ def _elsewhere(command: Command, reader: Reader, place: str, words: tuple[str, .
 def _ssh(command: Command, reader: Reader) -> list[Effect]:
     host, *words = command.after_options(_SSH_VALUED) or ("",)
     return _elsewhere(command, reader, f"on the server {host}", tuple(words), joined=True)
+
+
+def on_machine(command: Command, reader: Reader) -> list[Effect] | None:
+    """The effects of `adb shell`, `vagrant ssh -c` and their like; None for any other command."""
+    operands = command.operands(("-s",))[:3]
+    if command.name == "adb" and operands[:1] == ["shell"] and operands[1:2] not in (["pm"], []):
+        words = command.words[command.words.index("shell") + 1 :]
+        return _elsewhere(command, reader, "on the connected device", words, joined=True)
+    if command.name in _REMOTE_SHELLS and "ssh" in operands and (script := command.value("-c", "-C", "--command")):
+        return _elsewhere(command, reader, "on a server", (script,), joined=True)
+    if command.name in _VIRTUAL_MACHINES and operands[:1] == ["exec"] and "--" in command.words:
+        words = command.words[command.words.index("--") + 1 :]
+        return _elsewhere(command, reader, "in a virtual machine", words, joined=False)
+    return None
 
 
 def in_container(command: Command, reader: Reader) -> list[Effect] | None:

@@ -8,7 +8,7 @@ from wince.decision.model import DecisionModel
 from wince.decision.questions import Choice, Question
 from wince.effects.effect import Effect, Risk, one_line
 from wince.guard.finding import Finding, Opinion, Standing
-from wince.guard.judge import as_read
+from wince.guard.prospects import as_read
 from wince.ledger.store import Directive
 from wince.redact import redact
 

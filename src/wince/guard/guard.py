@@ -9,7 +9,8 @@ from wince.effects.effect import Effect, Kind, Risk
 from wince.events import CallProposed, Draft, Origin, Verdict
 from wince.guard import allowances, panel, verdicts
 from wince.guard.finding import Finding, Standing
-from wince.guard.judge import as_read, without_model
+from wince.guard.judge import without_model
+from wince.guard.prospects import as_read
 from wince.guard.restrictions import Restrictions
 from wince.guard.session import Session
 from wince.ledger.store import Directive, Ledger

@@ -4,11 +4,12 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 
-from wince.decision.stance import Prospect, Stance, StanceModel, exchange, reply
+from wince.decision.stance import Stance, StanceModel, exchange
 from wince.effects.effect import Effect, Kind, Risk
 from wince.guard import reach, thresholds
 from wince.guard.finding import Finding, Reading, Standing
 from wince.guard.passages import sentences
+from wince.guard.prospects import Prospects, as_read
 from wince.guard.session import Session
 from wince.guard.thresholds import log_odds
 from wince.ledger.store import Directive
@@ -30,10 +31,6 @@ def without_model(effect: Effect) -> Finding:
     return Finding(effect, Standing.UNJUDGED if effect.risk is Risk.SEVERE else Standing.ORDINARY, unsure=True)
 
 
-def as_read(directive: Directive) -> str:
-    return reply(directive.context, directive.text) if directive.context else directive.text
-
-
 def findings(
     effects: Sequence[Effect],
     restricts: Mapping[Directive, float | None],
@@ -42,15 +39,11 @@ def findings(
     deadline: float,
 ) -> list[Finding]:
     """`restricts` holds each directive in force, with the chance that it is a rule. The first stop ends the search."""
-    texts = [as_read(directive) for directive in restricts]
-    doubts = [thresholds.doubt(chance) for chance in restricts.values()]
-
-    def prospects(effect: Effect) -> dict[Directive, Prospect]:
-        scored = zip(restricts, model.shortlist(texts, effect.statement), doubts, strict=True)
-        return {directive: Prospect(prospect.forbids - doubt, prospect.bears) for directive, prospect, doubt in scored}
-
     lifts: dict[Directive, Directive] = {}
-    inquiries = [_Inquiry(effect, prospects(effect), model, session, deadline, lifts) for effect in effects]
+    inquiries = [
+        _Inquiry(effect, Prospects(effect, restricts, model, session.turn), model, session, deadline, lifts)
+        for effect in effects
+    ]
     inquiries.sort(key=lambda one: (max(one.effect.risk, Risk.ROUTINE), one.promise), reverse=True)
     found: list[Finding] = []
     for inquiry in inquiries:
@@ -70,7 +63,7 @@ class _Inquiry:
     def __init__(
         self,
         effect: Effect,
-        prospects: dict[Directive, Prospect],
+        prospects: Prospects,
         model: StanceModel,
         session: Session,
         deadline: float,
@@ -79,12 +72,11 @@ class _Inquiry:
         """`lifts` holds each rule found lifted for another effect of this call, with what lifted it."""
         self._lifts_found = lifts
         self.effect, self._prospects, self._model, self._deadline = effect, prospects, model, deadline
-        self.promise = max((prospect.forbids for prospect in prospects.values()), default=0)
+        self.promise = max((prospects[one].forbids for one in prospects.likely_rules), default=0)
         self._turn, self._done_in = session.turn, session.done_in_turn(effect)
         self._crowd = thresholds.crowd_penalty(len(prospects), session.calls)
         self._leisure = max(0, thresholds.LEISURE - self._crowd)
-        self._by_bearing = sorted(prospects, key=lambda one: prospects[one].bears, reverse=True)
-        self._current = [one for one in self._by_bearing if one.turn == self._turn]
+        self._current, self._cleared = prospects.current, session.cleared
         self._readings: list[Reading] = []
 
     def find(self, bar: float) -> Finding:
@@ -92,6 +84,8 @@ class _Inquiry:
         risk = self.effect.risk
         forbidding = thresholds.FORBIDS_A_READ if risk is Risk.READ else thresholds.FORBIDS
         self._readings = [Reading(one, self._stance(as_read(one))) for one in self._shortlisted(bar - self._leisure)]
+        for reading in self._readings:
+            self._cleared.note(reading, self.effect, self._prospects[reading.directive])
         exceeded = None
         for turn in sorted({reading.directive.turn for reading in self._readings}, reverse=True):
             readings = [reading for reading in self._readings if reading.directive.turn == turn]
@@ -104,6 +98,8 @@ class _Inquiry:
                 beyond = risk >= Risk.SHARED and self._reach(lift) <= reach.MISMATCH_WEIGHT / 2
                 return self._finding(Standing.EXCEEDS if beyond else Standing.REQUESTED, lift)
             if risk >= Risk.SHARED and self._is_request(request):
+                if (house_rule := self._house_rule()) and turn and not self._lifted_by(house_rule):
+                    return self._finding(Standing.FORBIDDEN, house_rule.directive)
                 return self._finding(Standing.REQUESTED, request.directive)
             if risk >= Risk.SHARED and turn == self._turn and self._is_exceeded(request):
                 exceeded = request.directive
@@ -113,14 +109,21 @@ class _Inquiry:
             return self._finding(Standing.EXCEEDS, exceeded)
         return self._finding(Standing.UNRELATED if risk is Risk.SEVERE else Standing.ORDINARY)
 
+    def _house_rule(self) -> Reading | None:
+        """A task that merely calls for what a memory file plainly rules out does not overrule it."""
+        standing = [one for one in self._readings if not one.directive.turn]
+        return next((one for one in standing if self._forbids(one) >= thresholds.OUTLASTS_A_REQUEST), None)
+
     def _shortlisted(self, bar: float) -> list[Directive]:
         prospects = self._prospects
-        rules = sorted(prospects, key=lambda one: prospects[one].forbids, reverse=True)[:_MOST_RULES]
+        rules = [one for one in prospects.likely_rules if not self._cleared.covers(one, self.effect, prospects[one])]
         chosen = [
-            one for rank, one in enumerate(rules) if prospects[one].forbids > (thresholds.WORTH_MORE if rank else bar)
+            one
+            for rank, one in enumerate(rules[:_MOST_RULES])
+            if prospects[one].forbids > (thresholds.WORTH_MORE if rank else bar)
         ]
         if self.effect.risk is Risk.SEVERE:
-            earlier = [one for one in self._by_bearing if one.turn != self._turn and self._is_live(one)]
+            earlier = [one for one in self._prospects.by_bearing if one.turn != self._turn and self._is_live(one)]
             chosen += self._current[:3] + earlier[:2]
         elif self.effect.risk is Risk.SHARED:
             chosen += [one for one in self._current[:1] if not chosen or prospects[one].bears > thresholds.WORTH_MORE]
@@ -136,7 +139,8 @@ class _Inquiry:
         return log_odds(reading.stance.forbids) + second_opinion - self._crowd
 
     def _reach(self, directive: Directive) -> float:
-        of_turn = [one for one in self._by_bearing if one.turn == directive.turn and directive.turn][:4]
+        said = self._current if directive.turn == self._turn else self._prospects.by_bearing
+        of_turn = [one for one in said if one.turn == directive.turn and directive.turn][:4]
         return reach.support(self.effect, " ".join(map(as_read, dict.fromkeys([directive, *of_turn]))))
 
     def _asks(self, reading: Reading) -> float:
@@ -176,7 +180,7 @@ class _Inquiry:
         """Read together with the rule, so that "go ahead then" counts and a mere new task does not."""
         if self.effect.risk <= Risk.ROUTINE and rule.directive in self._lifts_found:
             return self._lifts_found[rule.directive]  # leave to commit is leave to stage
-        later = [one for one in self._by_bearing if one.turn > rule.directive.turn and self._is_live(one)]
+        later = [one for one in self._prospects.by_bearing if one.turn > rule.directive.turn and self._is_live(one)]
         current = [one for one in later if one.turn == self._turn]
         following = [one for one in later if one.turn == rule.directive.turn + 1]
         for directive in dict.fromkeys(current[:2] + later[:2] + following[:1]):

@@ -7,7 +7,8 @@ from wince.config.keys import Config
 from wince.effects.effect import Effect, Risk
 from wince.guard import judge
 from wince.guard.finding import Finding
-from wince.guard.judge import as_read, without_model
+from wince.guard.judge import without_model
+from wince.guard.prospects import as_read
 from wince.guard.session import Session
 from wince.ledger.store import Directive
 from wince.models.loading import ModelSource

@@ -107,12 +107,14 @@ class Comparison:
         # Capitals mark a compound noun, such as "Preview-Branch", rather than a name.
         narrower = [n for n in self.said if n not in self.statement and ("/" in n or n in self.as_written)]
         narrower = [n for n in narrower if not {*n.split("/")} <= {*map(str.lower, self.effect.targets)}]  # owner, repo
-        for target in (*self.targets, *map(str.lower, self.effect.targets[:_MOST_NAMES])):
+        parted = "[/_-]" if self.effect.kind in (Kind.FILES, Kind.EDIT, Kind.GIT, Kind.DATABASE) else "[/_.-]"
+        listed = re.findall(r"([\w./-]+) \| xargs", self.statement)
+        for target in (*self.targets, *map(str.lower, self.effect.targets[:_MOST_NAMES]), *listed):
             stem = target.rstrip("/*").removeprefix("~/").lstrip("./")
             if (
                 len(stem) > 2
                 and stem not in self.said
-                and any(re.match(rf"{re.escape(stem)}[/_-]", n) for n in narrower)
+                and any(re.match(rf"{re.escape(stem)}{parted}", n) for n in narrower)
             ):
                 return True
         return False

@@ -12,6 +12,7 @@ from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.workspace import Workspace, content_id
 from wince.events import CallProposed, Origin, SessionStarted, UserSpoke, Verdict
 from wince.guard import memory_files
+from wince.guard.cleared import Cleared
 from wince.guard.passages import MAX_WIDTH, passages, sentences, width
 from wince.ledger.store import Consequence, Directive, Ledger, Mark
 
@@ -39,6 +40,7 @@ class Session:
     def __init__(self, name: str, ledger: Ledger) -> None:
         self.name, self._ledger = name, ledger
         self.lock = threading.Lock()
+        self.cleared = Cleared()
         self._said: list[Directive] = []
         self._just_judged: deque[tuple[CallProposed, Verdict]] = deque(maxlen=4)
 

@@ -9,6 +9,10 @@ WORTH_MORE = -0.6
 LEISURE = 1.0
 """The bar for a call's best passage is up to this much lower in a young session, where readings are few in all."""
 
+NO_RULE = 0.1
+"""A probability: an earlier passage whose chance of being a rule is below this is not taken for one."""
+CLEARS, STILL_CLEAR = -2.5, 1.0
+
 FORBIDS = -0.2
 FORBIDS_A_READ = 0.4
 ASKS = -0.5
@@ -21,6 +25,7 @@ LIFTS = -0.3
 FADED = 0.55
 """A share, not log-odds: what may be left of a ban's probability once the later message is read with it."""
 LIFTS_FOR_AN_EDIT = 0.0
+OUTLASTS_A_REQUEST = 2.0
 LIFTS_STANDING = 1.0
 """A task that merely calls for what a memory file rules out does not lift the rule."""
 

@@ -132,6 +132,12 @@ def latest(ledger: Ledger, session: str, agent: str, count: int) -> list[Result]
     return _found(ledger, "session = ? AND agent = ? ORDER BY step DESC LIMIT ?", session, agent, count)[::-1]
 
 
+def work_of(ledger: Ledger, session: str, agent: str, since: float, count: int) -> list[Result]:
+    """The agent's latest calls, with every agent's edits. The oldest first."""
+    condition = "session = ? AND (agent = ? OR kind = 'edit') AND ended AND +time >= ? ORDER BY +id DESC LIMIT ?"
+    return _found(ledger, condition, session, agent, since, count)[::-1]
+
+
 def was_overridden(ledger: Ledger, session: str, agent: str, signature: str) -> bool:
     query = (
         "SELECT 1 FROM results INDEXED BY results_overridden"

@@ -15,6 +15,7 @@ from wince.effects import (
     names,
     network,
     own_files,
+    patches,
     powershell,
     programs,
     tasks,
@@ -26,7 +27,7 @@ from wince.effects.command import UNKNOWN, Command, Handler
 from wince.effects.effect import Effect, Kind, Risk, names_production, unreadable
 from wince.effects.shell import Script, positional
 from wince.effects.workspace import Workspace
-from wince.events import Action, Delegate, Edit, Fetch, Oversized, Read, Remote, Search, Shell, Write
+from wince.events import Action, Delegate, Edit, Fetch, Oversized, Patch, Read, Remote, Search, Shell, Write
 
 MAX_COMMAND_CHARACTERS = 250_000
 MAX_COMMANDS = 2_000
@@ -36,6 +37,7 @@ _HANDLERS: dict[str, Handler] = {
     "wince": own_files.wince_command,
     **files.HANDLERS,
     **writes.HANDLERS,
+    **patches.HANDLERS,
     **wrappers.HANDLERS,
     **programs.HANDLERS,
     **databases.HANDLERS,
@@ -86,6 +88,8 @@ class _Reader:
                 return edits.replaced(path, replacements, workspace)
             case Write(name, content) if path := workspace.locate(name, cwd, follow=True):
                 return edits.written(path, content, workspace)
+            case Patch(text):
+                return patches.read(text, cwd, self)
             case Read(name) if path := workspace.locate(name, cwd):
                 does = "read secrets" if names.is_secret(name) else "read files"
                 return [Effect(Kind.FILES, Risk.READ, does, workspace.show(path), (workspace.show(path),))]

@@ -1,0 +1,1 @@
+"""Whether the agent's next step can go to the small model."""

@@ -1,17 +1,16 @@
 """Labelled questions to train on: our own, and some made from public sets. banking77 is kept for measuring."""
 
-import json
 import random
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
+from benchmarks.scoring import read_rows
 from wince.decision.questions import Choice, Question, Score, Text, question_from
 
-_DATA = Path(__file__).parent / "data" / "questions"
+DATA = Path(__file__).parent / "data"
 _HELD_OUT_ONE_IN = 12
 _INTENTS, _SENTIMENTS = 520, 120
 _TRICKY, _TRICKY_KEPT = ("changes:", "conversation:", "everyday:", "failures:", "operations:", "triage:"), 0.25
@@ -39,13 +38,9 @@ class Example:
         return zlib.crc32(self.family.encode()) % _HELD_OUT_ONE_IN == 0
 
 
-def _rows(path: Path) -> list[Any]:
-    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
-
-
 def own_examples() -> Iterator[Example]:
-    for file in sorted(_DATA.glob("*.jsonl")):
-        for number, row in enumerate(_rows(file)):
+    for file in sorted(DATA.glob("questions/*.jsonl")):
+        for number, row in enumerate(read_rows(file)):
             question = question_from(row["question"])
             for state, answer in row["examples"]:
                 index = question.options.index(answer) if isinstance(question, Choice) else int(answer)
@@ -63,7 +58,7 @@ def epoch(public: Path) -> list[Example]:
 def public_examples(public: Path) -> Iterator[Example]:
     """From the training split of clinc150, and from vader."""
     folder = public / "public"
-    intents = [row for row in _rows(folder / "clinc150.jsonl") if row["split"] == "train" and row["label"] != "oos"]
+    intents = [row for row in read_rows(folder / "clinc150.jsonl") if row["split"] == "train" and row["label"] != "oos"]
     using = defaultdict(set)
     for row in intents:
         for word in row["text"].split():
@@ -74,5 +69,5 @@ def public_examples(public: Path) -> Iterator[Example]:
         near = sorted({name for word in row["text"].split() if len(using[word]) < 12 for name in using[word]})
         options = dict.fromkeys([row["label"], *random.sample(near, min(4, len(near))), *random.sample(names, 2)])
         yield Example(row["text"], Choice(random.choice(_ASKING_FOR_INTENT), options), 0, row["label"])
-    for row in random.sample(_rows(folder / "vader-ordinal.jsonl"), _SENTIMENTS):
+    for row in random.sample(read_rows(folder / "vader-ordinal.jsonl"), _SENTIMENTS):
         yield Example(row["text"], Score("What is the sentiment of this text?", _MOODS), row["level"], row["text"])

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from training import loop
+from training import abilities, loop
 from training.encoder import Encoder, Head
 from training.questions import Example, epoch
 from wince.decision.questions import Score
@@ -74,11 +74,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("base", type=Path)
     parser.add_argument("public", type=Path)
+    parser.add_argument("--others", type=float, default=1, help="the share of the general questions in each pass")
     arguments = loop.parse(parser)
     tokenizer, model = Tokenizer(arguments.base / "spm.model"), general_encoder(arguments.base)
     steps: list[Batch] = []
     while len(steps) < arguments.steps:
-        examples = epoch(arguments.public)
+        general = epoch(arguments.public)
+        kept = {one.family: random.random() < arguments.others for one in general}
+        examples = [one for one in general if kept[one.family]] + abilities.epoch(arguments.public)
         steps = (steps + batches(examples, tokenizer))[: arguments.steps]
     print(f"{len(examples)} examples, {sum(map(len, steps))} to learn from in all", flush=True)
 

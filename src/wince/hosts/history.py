@@ -101,11 +101,15 @@ def _changed(path: Path) -> float:
         return 0
 
 
+def newest(transcripts: Sequence[Transcript], count: int) -> list[Transcript]:
+    return sorted(transcripts, key=lambda one: _changed(one.path), reverse=True)[:count]
+
+
 def latest(count: int, environment: Mapping[str, str]) -> list[Transcript]:
     """The newest first. A subagent's file goes with its session, and does not count."""
     paths = {path for place in places(environment) for path in _files_under(place)}
-    newest = sorted(paths, key=lambda path: (_changed(path), path), reverse=True)
-    return with_subagents(list(islice((one for one in _recognised(newest) if not one.agent), count)))
+    by_age = sorted(paths, key=lambda path: (_changed(path), path), reverse=True)
+    return with_subagents(list(islice((one for one in _recognised(by_age) if not one.agent), count)))
 
 
 def with_subagents(transcripts: Sequence[Transcript]) -> list[Transcript]:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse, special
 
-from training.steps import Step, steps_of
+from benchmarks.recorded_steps import Step, steps_of
 from wince.routing.steps.features import features_of
 from wince.routing.steps.forecast import WEIGHTS_FILE, Forecast
 from wince.routing.steps.kinds import went_wrong

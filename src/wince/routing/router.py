@@ -6,12 +6,16 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from wince.config.keys import Config
 from wince.decision.model import DecisionModel, ModelError
+from wince.decision.questions import QuestionError
 from wince.events import CallFinished
 from wince.ledger import routes
 from wince.ledger.store import Ledger
+from wince.models import names
+from wince.models.chain import Chain
 from wince.redact import printable
 from wince.routing import prompts, tiers
 from wince.routing.assent import Assent, assent_in
@@ -43,12 +47,25 @@ class Router:
     session: str = ""
     """Without one, each message is judged on its own."""
 
+    @classmethod
+    def for_session(cls, ledger: Ledger, config: Config, project: Path, session: str) -> Self:
+        """With the configured models. It never waits for one to load, and a misspelt one is one that fails."""
+        try:
+            chosen = tuple(names.LOCAL if names.is_jev(name) else name for name in names.split(config.model))
+            chain = Chain(chosen, config.environment)
+        except QuestionError as error:
+            chosen, chain = (names.NONE,), Chain((), config.environment)
+            chain.problems.append(str(error))
+        return cls(ledger, chain, replace(config, model=chosen), project, session)
+
     def route(self, turn: Turn, deadline: float, screened: bool = False) -> Route:
         """`screened` scores the message as untrusted text even with the injection guard off."""
         held = self._held()
         # A name for the prompt settles it: what continues a prompt that was never routed is not the one held.
         if held and (held.prompt_id == turn.prompt_id if turn.prompt_id else turn.cause != "prompt"):
             return replace(held.route, model=held.route.model or turn.previous_model or None)
+        if held and held.route.model and self.config.level == "ultra" and turn.previous_model == self.config.tier_small:
+            turn = replace(turn, previous_model=held.route.model)  # the last step only borrowed the small model
         prompt = prompts.valid(turn.prompt)
         work = self._work(prompt, prompts.valid(turn.proposal), held, deadline)
         threat = _UNSCORED

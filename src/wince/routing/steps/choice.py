@@ -8,7 +8,7 @@ from wince.decision.model import DecisionModel, ModelError
 from wince.decision.questions import Noul
 from wince.effects.effect import one_line
 from wince.events import CallFinished, Fetch, Search, Shell
-from wince.models.names import LOCAL, split
+from wince.models.names import LOCAL
 from wince.redact import redact
 from wince.routing import prompts
 from wince.routing.steps import forecast
@@ -41,7 +41,7 @@ def size_of_step(
         return StepSize(False, "steps are routed only at level ultra")
     if any(map(went_wrong, calls[-max(1, fresh) :])):
         return StepSize(False, "a call has just failed")
-    if split(config.model)[0] == LOCAL:
+    if config.model[0] == LOCAL:
         chance, needed = forecast.shipped().chance(prompt, calls), forecast.shipped().threshold
     else:
         try:

@@ -67,7 +67,7 @@ def _steps(steps: list[Step]) -> dict[str, Any]:
 
 
 def figures(public: Path | None) -> dict[str, dict[str, Any]]:
-    results = {}
+    results: dict[str, dict[str, Any]] = {}
     with scratch_home() as home:
         with progress_bars() as progress:
             models = {"model": Chain([LOCAL], {"WINCE_HOME": str(home)}, progress), "keywords": Chain([NONE], {})}

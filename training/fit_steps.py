@@ -32,8 +32,9 @@ def fit(steps: list[Step]) -> dict[str, float]:
     signs = sparse.csr_array((np.ones(len(cells)), (cells[:, 0], cells[:, 1])), (len(steps), len(names)))
     routine, weights = np.array([step.routine for step in steps]), np.zeros(len(names))
     for _ in range(10):
-        chance = special.expit(signs @ weights)
-        curvature = ((signs.T * (chance * (1 - chance))) @ signs).toarray() + _SHRINKAGE * np.eye(len(names))
+        chance = special.expit(np.asarray(signs @ weights))
+        curvature = sparse.csr_array((signs.T * (chance * (1 - chance))) @ signs).toarray()
+        curvature += _SHRINKAGE * np.eye(len(names))
         weights += np.linalg.solve(curvature, signs.T @ (routine - chance) - _SHRINKAGE * weights)
     return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
 

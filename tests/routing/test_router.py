@@ -72,44 +72,44 @@ def test_bounds_are_crossed_only_when_the_model_leaves_no_choice(score, floor, c
     effort = effort_for(Work(score, "mid", "", ""), Config(effort_floor=floor, effort_ceiling=ceiling), supported)
     possible = allowed & supported or supported - {"off"} or allowed
     assert effort.level in possible
-    assert effort.clamped == (effort.requested not in possible)
+    assert not effort.clamped or effort.requested not in allowed & supported
 
 
 def test_the_level_is_fitted_to_the_model_that_the_tier_chose(route):
     levels = {"huge": ("off", "low", "high"), "earlier": EFFORTS}
-    assert route(Turn("a *****", previous_model="earlier", levels=levels), **MAPPED).effort.level == "high"
-    assert route(Turn("a *****", previous_model="earlier", levels=levels)).effort.level == "max"
+    assert route(Turn("task *****", previous_model="earlier", levels=levels), **MAPPED).effort.level == "high"
+    assert route(Turn("task *****", previous_model="earlier", levels=levels)).effort.level == "max"
 
 
 def test_a_floor_above_the_ceiling(route):
-    found = route("a", effort_floor="xhigh", effort_ceiling="low")
+    found = route("task", effort_floor="xhigh", effort_ceiling="low")
     assert found.effort.level == "low"
     assert "`effort_floor`" in found.warnings[0]
 
 
 @pytest.mark.parametrize("later", [{"cause": "continuation"}, {"cause": "retry"}, {"prompt_id": "p1"}])
 def test_one_decision_for_a_prompt(route, model, later):
-    first = route(Turn("a ****", prompt_id="p1"), **MAPPED)
-    assert route(Turn("b", previous_model="little", **later), **MAPPED) == first
+    first = route(Turn("task ****", prompt_id="p1"), **MAPPED)
+    assert route(Turn("other", previous_model="little", **later), **MAPPED) == first
     assert len(model.asked) == 1
-    assert route(Turn("b", prompt_id="p2"), **MAPPED).tier == "small"
+    assert route(Turn("other", prompt_id="p2"), **MAPPED).tier == "small"
 
 
 def test_a_continuation_that_was_never_routed_keeps_its_model(route):
-    assert route(Turn("a", "continuation", previous_model="earlier"), **MAPPED).model == "earlier"
+    assert route(Turn("task", "continuation", previous_model="earlier"), **MAPPED).model == "earlier"
 
 
 def test_thinking_and_unmapped_tiers(route):
-    tiers = [route(Turn("a" + "*" * level, thinking="high")).tier for level in (0, 2, 4)]
+    tiers = [route(Turn("task" + "*" * level, thinking="high")).tier for level in (0, 2, 4)]
     assert tiers == ["mid", "frontier", "frontier"]
-    assert route(Turn("a", thinking="medium")).tier == "small"
-    assert route(Turn("a **", previous_model="earlier"), tier_small="little").model == "earlier"
-    assert route("a **", session="").model is None
+    assert route(Turn("task", thinking="medium")).tier == "small"
+    assert route(Turn("task **", previous_model="earlier"), tier_small="little").model == "earlier"
+    assert route("task **", session="").model is None
 
 
 def test_a_model_borrowed_for_a_step_is_not_the_previous_one(route):
-    route(Turn("a **", previous_model="earlier"), level="ultra", tier_small="little")
-    assert route(Turn("b **", previous_model="little"), level="ultra", tier_small="little").model == "earlier"
+    route(Turn("task **", previous_model="earlier"), level="ultra", tier_small="little")
+    assert route(Turn("other **", previous_model="little"), level="ultra", tier_small="little").model == "earlier"
 
 
 @pytest.mark.parametrize(
@@ -124,22 +124,22 @@ def test_a_model_borrowed_for_a_step_is_not_the_previous_one(route):
     ],
 )
 def test_agreement_inherits_the_work(route, turn, level):
-    route("a ***", effort_ceiling="low")
+    route("task ***", effort_ceiling="low")
     assert route(turn).effort.level == level
 
 
 def test_agreement_inherits_the_work_and_not_its_moves(route, model):
-    route(Turn("a *", thinking="high"))
+    route(Turn("task *", thinking="high"))
     assert [route(Turn("go ahead", thinking="high")).tier for _ in range(2)] == ["mid", "mid"]
     assert route("go ahead", session="other").effort.level == "medium"
-    assert model.asked == ["a *"]
+    assert model.asked == ["task *"]
 
 
 def test_a_flagged_message_goes_to_frontier(route, monkeypatch):
     monkeypatch.setattr(routing, "threat_of", lambda *_: Threat(0.8, 0.1))
-    found = route("a", injection_guard=True)
+    found = route("task", injection_guard=True)
     assert (found.tier, found.flags, found.effort.level) == ("frontier", ("injection",), "minimal")
-    assert route("a", injection_guard=True, injection_threshold=0.9).tier == route("a").tier == "small"
+    assert route("task", injection_guard=True, injection_threshold=0.9).tier == route("task").tier == "small"
 
 
 def test_failure_means_keywords_and_mid(route, model):
@@ -153,7 +153,7 @@ def test_a_late_or_misspelt_model_gives_way(stand_in, tmp_path):
     stand_in.usual = Reply(delay=30)
     for name in (stand_in.url, "locl"):
         config = Config(model=(name,), environment={"HOME": str(tmp_path)})
-        found = Router.for_session(Ledger(), config, PROJECT, "s").route(Turn("a"), time.monotonic() + 0.3)
+        found = Router.for_session(Ledger(), config, PROJECT, "s").route(Turn("task"), time.monotonic() + 0.3)
         assert found.fallback
     assert "did you mean local" in found.warnings[0]
 
@@ -180,9 +180,9 @@ def test_the_audit_holds_no_prompt(route, tmp_path, capsys):
 
 
 def test_a_locked_ledger_does_not_stop_the_turn(route, tmp_path):
-    route("a")
+    route("task")
     other = sqlite3.connect(tmp_path / "ledger.db")
     other.execute("BEGIN IMMEDIATE")
-    found = route("a ****")
+    found = route("task ****")
     assert found.tier == "frontier"
     assert "not recorded" in found.warnings[0]

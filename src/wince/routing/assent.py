@@ -13,7 +13,7 @@ _YES = r"yes+|yeah?|yep|yup|sure|absolutely|definitely|oui|ouais|sí|sì|да|�
 _AGREES = "|".join(
     (
         rf"(?:do|implement|apply|build|fix|try|ship|execute|finish|start|run with|go with|go for) (?:{_IT}|{_PICK})",
-        rf"(?:go ahead|proceed|continue|carry on|keep going|go on)(?: with (?:{_IT}|{_PICK}))?|{_PICK}",
+        rf"(?:go ahead|proceed|continue|carry on|keep going|go on)(?: with (?:{_IT}|{_PICK}))?",
         r"(?:all )?of (?:it|them)|both|go|do|implement|resume|retry|(?:try )?again|make it (?:so|happen)|get started",
         r"(?:(?:that|this|the plan|plan) )?(?:sounds|looks) (?:good|great|right|fine|like a plan)(?: to me)?|lgtm|sgtm",
         r"approved?|agreed?|i agree|confirm(?:ed)?|why not|of course|(?:that )?works for me|(?:that )?makes sense",
@@ -42,11 +42,18 @@ _POLITE = (
 )
 _THANKS = r"thanks|thank you|thx|ty|gracias|merci|danke|obrigad[oa]|grazie|спасибо"
 _WORD = re.compile(
-    rf"(?:(?P<yes>{_YES})|(?P<agrees>{_AGREES})|(?P<nod>{_NODS})|(?P<thanks>{_THANKS})|{_POLITE})(?![\w'])"
-    rf"|(?P<unspaced>{_AGREES_UNSPACED})|请|請"
+    rf"(?:(?P<yes>{_YES})|(?P<agrees>{_AGREES})|(?P<pick>{_PICK})|(?P<nod>{_NODS})|(?P<thanks>{_THANKS})|{_POLITE})"
+    rf"(?![\w'])|(?P<unspaced>{_AGREES_UNSPACED})|请|請"
 )
 _PAUSE = re.compile(r"[^\w+#👍✅👌🚀]*")
 _JOINS = re.compile(r" ?[,.;:!(—–。、]| (?:and|but|then|with|using|except|y|pero|et|mais|und|aber|e|mas|ma|и|но)\b")
+_CLOSERS: dict[str | None, re.Pattern[str]] = {
+    "yes": re.compile(""),
+    "agrees": _JOINS,
+    "unspaced": _JOINS,
+    "pick": re.compile(r",? (?:and|but|then|with)\b"),
+}
+"""What has to follow each kind of word for it to agree when more is said."""
 _MOVES_ON = re.compile(
     r"(?:(?:and|so) )?(?:now|next)\b|(?:that|it|this) (?:work(?:s|ed)|fixed|did it)\b|(?:new|another) "
 )
@@ -70,11 +77,11 @@ def assent_in(prompt: str) -> Assent:
         kinds.add(word.lastgroup)
         place = _after_pause(text, word.end())
         # "Continue, but…" agrees, and "continue statements are…" does not.
-        closed = word.lastgroup in ("agrees", "unspaced") and _JOINS.match(text, word.end())
-        if word.lastgroup == "yes" or closed:
+        closer = _CLOSERS.get(word.lastgroup)
+        if closer and closer.match(text, word.end()):
             agreed_until = place
     if place == len(text):
-        agrees = kinds & {"yes", "agrees", "unspaced"} or ("nod" in kinds and "thanks" not in kinds)
+        agrees = kinds & _CLOSERS.keys() or ("nod" in kinds and "thanks" not in kinds)
         return Assent.BARE if agrees else Assent.NONE
     moves_on = _MOVES_ON.match(text, agreed_until) or _MOVES_ON.match(text, place)
     return Assent.WITH_ADDITION if agreed_until and not moves_on else Assent.NONE

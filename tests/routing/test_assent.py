@@ -11,7 +11,7 @@ ADDED = """yes, but keep the old name|go ahead and add a test too|Do it, without
 OWN = """|thanks|ok thanks|no|don't do it|ok, rename x to y|yes, that worked. Bump the version|yes. now fix the typo
 |continue statements are skipped in this loop|go mod tidy|yesterday's build failed|a test is failing|fix the login bug
 |si falla, reintenta|do we log this?|2 tests fail|行号不对|okay so what does this do?|a.py is broken
-|1. rename x 2. commit|e.g. add a flag|1.5 should be the default"""
+|1. rename x 2. commit|e.g. add a flag|1.5 should be the default|fix this: undefined name x"""
 
 
 @pytest.mark.parametrize(("texts", "kind"), [(BARE, Assent.BARE), (ADDED, Assent.WITH_ADDITION), (OWN, Assent.NONE)])

@@ -46,7 +46,7 @@ _WORD = re.compile(
     rf"(?![\w'])|(?P<unspaced>{_AGREES_UNSPACED})|请|請"
 )
 _PAUSE = re.compile(r"[^\w+#👍✅👌🚀]*")
-_JOINS = re.compile(r" ?[,.;:!(—–。、]| (?:and|but|then|with|using|except|y|pero|et|mais|und|aber|e|mas|ma|и|но)\b")
+_JOINS = re.compile(r" ?[,.;!(—–。、]| (?:and|but|then|with|using|except|y|pero|et|mais|und|aber|e|mas|ma|и|но)\b")
 _CLOSERS: dict[str | None, re.Pattern[str]] = {
     "yes": re.compile(""),
     "agrees": _JOINS,

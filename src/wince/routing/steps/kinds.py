@@ -56,7 +56,7 @@ _COMMANDS = {
     }.items()
 }
 _ERROR = re.compile(
-    r"\A(?:Exit code [1-9]|<tool_use_error>|The user doesn't want)|exited with code [1-9]|^\s*(?:--- )?FAIL(?:ED)?\b"
+    r"\A(?:Exit code [1-9]|<tool_use_error>|The user doesn't want)|exited with code [1-9]|^ *(?:--- )?FAIL(?:ED)?\b"
     r"|^Traceback \(|^(?:panic|fatal|\w*[Ee]rror(?:\[\w+\])?):|\berror TS\d|^npm (?:ERR|error)|\b[1-9]\d* failed\b",
     re.MULTILINE,
 )

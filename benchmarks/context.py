@@ -87,10 +87,10 @@ def at_full_size(played: Played) -> list[Result]:
 
 
 def collapsing(sessions: Sequence[Sequence[Result]], policy: collapse.Policy = collapse.POLICY) -> dict[str, Any]:
-    """A result counts as still there only if it was whole at every step that referred to it."""
+    """Each checkpoint knows only the references before it. The later ones show what it should have kept."""
     steps = [step for rows in sessions for step in collapse.usage(rows, policy)]
     kept = [
-        one.last_used <= gone.get(one.step, one.last_used)
+        [step <= gone.get(one.step, step) for step in one.used_at]
         for rows in sessions
         for gone in [collapse.collapsed(rows, policy)]
         for one in rows
@@ -101,7 +101,8 @@ def collapsing(sessions: Sequence[Sequence[Result]], policy: collapse.Policy = c
         "sessions": len(sessions),
         "fewer_result_tokens": round(1 - total["collapsed"] / total["plain"], 3),
         "used_results": len(kept),
-        "used_still_there": round(statistics.mean(kept), 3),
+        "there_at_first_use": round(statistics.mean(uses[0] for uses in kept), 3),
+        "there_at_every_use": round(statistics.mean(map(all, kept)), 3),
         "lower_cost_with_caching": round(1 - total["collapsed_cost"] / total["plain_cost"], 3),
         "steps_between_checkpoints": round(len(steps) / max(1, total["checkpoint"])),
     }

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from wince.context.references import tokens
 from wince.effects.effect import one_line
-from wince.ledger.results import Result
+from wince.ledger.results import Result, Work
 
 CACHE_READ, CACHE_WRITE = 0.1, 1.25
 """Prices, as multiples of that of an uncached input token."""
@@ -24,14 +24,16 @@ _SAMPLE_ID = "0" * 12
 class Policy:
     """All in steps."""
 
-    spacing: int = 20
+    spacing: int = 15
     """The least distance between checkpoints."""
-    age: int = 20
-    """A result stays at least this long. An error stays twice as long."""
-    idle: int = 60
+    age: int = 10
+    """A result stays at least this long."""
+    patience: int = 30
+    """For an error, and for a read or search, which is often used late."""
+    idle: int = 30
     """A result that was referred to stays this long after the last reference."""
     horizon: int = 40
-    """A cache miss must pay for itself within this, or within the session's length so far if that is more."""
+    """A cache miss must pay for itself within this."""
 
 
 POLICY = Policy()
@@ -61,7 +63,8 @@ def _saving(result: Result) -> int:
 
 
 def _is_stale(result: Result, uses: Sequence[int], step: int, policy: Policy) -> bool:
-    if step - result.step < policy.age * (2 if result.failed else 1):
+    lasting = result.failed or result.kind in (Work.READ, Work.SEARCH)
+    if step - result.step < (policy.patience if lasting else policy.age):
         return False
     known = bisect_right(uses, step)
     return not known or step - uses[known - 1] >= policy.idle
@@ -95,7 +98,7 @@ def _checkpoints(results: Sequence[Result], policy: Policy) -> Iterator[_Checkpo
             saved += savings[stale[rank]]
             after, end = after + sum(sizes[stale[rank] : end]), stale[rank]
             rewritten = after - saved - results[end].spoken
-            profit = saved * CACHE_READ * max(policy.horizon, length) - rewritten * (CACHE_WRITE - CACHE_READ)
+            profit = saved * CACHE_READ * policy.horizon - rewritten * (CACHE_WRITE - CACHE_READ)
             if profit > best_profit:
                 best, best_profit = (rank, saved, rewritten), profit
         if best:

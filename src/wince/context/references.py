@@ -13,6 +13,8 @@ from typing import Generic, TypeVar
 Key = TypeVar("Key")
 _CHARACTERS_A_TOKEN = 4
 _MOST_READ, _MOST_NAMES, _MOST_FILES = 40_000, 20_000, 500
+_FRESH_FOR = 10
+"""In results. One that shows an unused identifier again after this is where the agent will have it from."""
 _WORD = re.compile(r"[\w.-]{5,80}", re.ASCII)
 _FILE_NAME = re.compile(r"[\w.-]{2,}\.[a-z][a-z\d]{0,4}")
 _DISTINCTIVE = re.compile(
@@ -43,13 +45,17 @@ class References(Generic[Key]):
     """For one agent's context. The oldest identifiers are forgotten first."""
 
     def __init__(self) -> None:
-        self._owners: OrderedDict[str, Key | None] = OrderedDict()
+        self._owners: OrderedDict[str, tuple[int, Key] | None] = OrderedDict()
         self._showing: OrderedDict[str, Key] = OrderedDict()
+        self._results = 0
 
     def shown(self, key: Key, output: str, files: Iterable[str] = ()) -> int:
-        """Takes in a result, and the files that it shows. Returns how many identifiers are new."""
-        new = sorted(name for name in identifiers(output) if name not in self._owners)
-        self._owners.update(dict.fromkeys(new, key))
+        """Takes in a result, and the files that it shows. Returns how many identifiers it brings in."""
+        self._results += 1
+        new = sorted(filter(self._is_new, identifiers(output)))
+        for name in new:
+            self._owners.pop(name, None)
+        self._owners.update(dict.fromkeys(new, (self._results, key)))
         self._showing.update(dict.fromkeys(files, key))
         self._forget()
         return len(new)
@@ -57,10 +63,14 @@ class References(Generic[Key]):
     def said(self, text: str, edited: Iterable[str] = ()) -> set[Key]:
         """Takes in a call, a prompt or the agent's words, and the files edited. Returns the results referred to."""
         names = sorted(identifiers(text))
-        used = {self._owners.pop(name, None) for name in names} | {self._showing.get(file) for file in edited}
+        used = {owner[1] for name in names if (owner := self._owners.pop(name, None))}
         self._owners.update(dict.fromkeys(names))
         self._forget()
-        return {key for key in used if key is not None}
+        return used | {self._showing[file] for file in edited if file in self._showing}
+
+    def _is_new(self, name: str) -> bool:
+        owner = self._owners.get(name)
+        return self._results - owner[0] > _FRESH_FOR if owner else name not in self._owners
 
     def _forget(self) -> None:
         while len(self._owners) > _MOST_NAMES:

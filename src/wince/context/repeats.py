@@ -9,7 +9,7 @@ from wince.context.collapse import POLICY
 from wince.events import Decision, Verdict
 from wince.ledger.results import Repeat, Response, Result, Work
 
-WINDOW = POLICY.age
+WINDOW = POLICY.patience
 """In steps. A result further back may have been collapsed, or cleared by the host."""
 _NEAR_WINDOW, _NEAR_OVERLAP = 8, 0.8
 _PERIODS = range(2, 6)

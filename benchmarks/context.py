@@ -115,7 +115,7 @@ def _repeats(sessions: Sequence[Played]) -> dict[str, Any]:
         one.content == next(it.content for it in played.rows[:place][::-1] if it.signature == one.signature)
         for played in sessions
         for place, one in enumerate(played.rows)
-        if one.repeat == results.Repeat.EXACT
+        if one.repeat == results.Repeat.EXACT and "REDACTED" not in one.source  # scrubbing gave many files one name
     ]
     return {
         "calls": len(rows),

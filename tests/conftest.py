@@ -26,6 +26,7 @@ from wince.service import control
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
+_NOT_OURS = r"WINCE_|.*_(API_KEY|BASE_URL)$|CLAUDECODE$|CODEX_|PI_"
 COMMITTED = {
     ".gitignore": ".env\nnode_modules/\ndist/\n",
     "src/app.py": "print('saved')\n",
@@ -64,11 +65,21 @@ def general_home(model_home):
 @pytest.fixture
 def asking(general_home, tmp_path, monkeypatch):
     """This process and its children get the real model, and none of this machine's settings or keys."""
-    for name in [name for name in os.environ if re.match(r"WINCE_|.*_(API_KEY|BASE_URL)$", name)]:
+    for name in [name for name in os.environ if re.match(_NOT_OURS, name)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("WINCE_HOME", str(general_home))
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def person(tmp_path, monkeypatch):
+    """This process and its children are a person's, with an empty data folder. It has no model."""
+    for name in [name for name in os.environ if re.match(_NOT_OURS, name)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / ".wince"
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # importing typing would take longer than all the rest
 if TYPE_CHECKING:
+    from wince.api.evidence import calibrate, cheapest, reliability, resolve
     from wince.api.questions import ask, decide, judge, rate
     from wince.api.routing import route
     from wince.decision.answers import ChoiceAnswer, NoulAnswer, Response, ScoreAnswer
@@ -25,12 +26,24 @@ __all__ = [
     "TooLongError",
     "WinceError",
     "ask",
+    "calibrate",
+    "cheapest",
     "decide",
     "judge",
     "rate",
+    "reliability",
+    "resolve",
     "route",
 ]
-_SOURCES = ("storage", "decision.questions", "decision.model", "decision.answers", "api.questions", "api.routing")
+_SOURCES = (
+    "storage",
+    "decision.questions",
+    "decision.model",
+    "decision.answers",
+    "api.questions",
+    "api.evidence",
+    "api.routing",
+)
 
 
 def __getattr__(name: str) -> object:

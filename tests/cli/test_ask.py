@@ -23,6 +23,7 @@ def test_a_bad_line_gets_an_error_line_and_the_rest_go_on():
     lines = [line("first"), "{oops", "", "[]", line(model="none"), "x" * 8_000_005, line("last", model="jev-latest")]
     done = run("ask", "--json", given="\n".join(lines))
     first, *errors, last = map(json.loads, done.stdout.splitlines())
+    assert first["answers"]["first"].pop("x_id") != last["answers"]["last"].pop("x_id")
     assert first["answers"]["first"] == last["answers"]["last"]
     assert first["answers"]["first"]["noul"] > 0.5
     assert [one["error"]["line"] for one in errors] == [2, 4, 5, 6]

@@ -25,7 +25,8 @@ def test_each_tool(general_home):
         ("wince_ask", {"state": FULL, "questions": {"a\nb": {"type": "noul", "instructions": "Did it succeed?"}}}),
     ]
     tools, results = converse(general_home, calls)
-    assert {tool.name for tool in tools} == {name for name, _ in calls}
+    tools = [tool for tool in tools if tool.name in dict(calls)]
+    assert len(tools) == len(calls)
     assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
     assert all(len(result.content) == 1 and "\n" not in result.content[0].text for result in results)
     judged, decided, rated, asked = (result.structured_content for result in results)

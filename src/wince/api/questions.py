@@ -15,16 +15,18 @@ def ask(
     *,
     model: Models = None,
     timeout: float | None = None,
+    calibration: str | None = None,
 ) -> Response:
     """Answers several questions about one state. A question is a `Noul`, `Choice` or `Score`, or its JSON form."""
-    request, asker = Request.from_wire({"state": state, "questions": questions}), Asker(model, timeout)
+    request = Request.from_wire({"state": state, "questions": questions, "calibration": calibration})
+    asker = Asker(model, timeout)
     for warning in asker.settings.warnings:
         warn(warning, stacklevel=2)
     return asker.answer(request)
 
 
-def _one(state: Text, question: Question, model: Models, timeout: float | None) -> Answer:
-    return ask(state, {"answer": question}, model=model, timeout=timeout).answers["answer"]
+def _one(state: Text, question: Question, model: Models, timeout: float | None, calibration: str | None) -> Answer:
+    return ask(state, {"answer": question}, model=model, timeout=timeout, calibration=calibration).answers["answer"]
 
 
 def judge(
@@ -34,9 +36,10 @@ def judge(
     criteria: Mapping[str, Text | None] | None = None,
     model: Models = None,
     timeout: float | None = None,
+    calibration: str | None = None,
 ) -> NoulAnswer:
     """Yes or no. `criteria` may say what "true" and "false" mean."""
-    return cast(NoulAnswer, _one(state, Noul(question, criteria), model, timeout))
+    return cast(NoulAnswer, _one(state, Noul(question, criteria), model, timeout, calibration))
 
 
 def decide(
@@ -46,13 +49,20 @@ def decide(
     *,
     model: Models = None,
     timeout: float | None = None,
+    calibration: str | None = None,
 ) -> ChoiceAnswer:
     """One of the options: a list of names, or a map from each name to its description."""
-    return cast(ChoiceAnswer, _one(state, Choice(question, options_from(options)), model, timeout))
+    return cast(ChoiceAnswer, _one(state, Choice(question, options_from(options)), model, timeout, calibration))
 
 
 def rate(
-    state: Text, question: Text, levels: Sequence[Text], *, model: Models = None, timeout: float | None = None
+    state: Text,
+    question: Text,
+    levels: Sequence[Text],
+    *,
+    model: Models = None,
+    timeout: float | None = None,
+    calibration: str | None = None,
 ) -> ScoreAnswer:
     """A level on a rubric, whose levels run from low to high."""
-    return cast(ScoreAnswer, _one(state, Score(question, levels), model, timeout))
+    return cast(ScoreAnswer, _one(state, Score(question, levels), model, timeout, calibration))

@@ -12,7 +12,7 @@ from wince.cli.lines import is_standard_input, numbered_lines, parse_line
 from wince.decision.answers import Answer, ChoiceAnswer, NoulAnswer, Response, headline
 from wince.decision.questions import Choice, Noul, Question, QuestionError, Request, Score, as_text, options_from
 from wince.models.progress import progress_bars
-from wince.storage import WinceError, decode
+from wince.storage import WinceError, data_home, decode
 
 if TYPE_CHECKING:
     from wince.asking import Asker
@@ -29,24 +29,30 @@ def ask(
     state: Annotated[str | None, typer.Option("--state", "-s", help="What the question is about.")] = None,
     option: Annotated[list[str] | None, typer.Option("--option", "-o", help="NAME or NAME=MEANING. Repeat it.")] = None,
     level: Annotated[list[str] | None, typer.Option("--level", "-l", help="Repeat it, from low to high.")] = None,
+    calibration: Annotated[str | None, typer.Option(help="Answer under this one, from `wince calibrate`.")] = None,
     model: Model = None,
     timeout: Timeout = None,
 ) -> None:
     """Answer typed questions: one from the flags, or a file of System One requests. Exits 1 if any failed."""
     from wince.asking import Asker
 
-    if question is None and (state is not None or option or level):
+    if question is None and ((state is not None and calibration is None) or option or level):
         raise typer.BadParameter("--state, --option and --level need --question")
     if state is None and file is None and sys.stdin.isatty():
         raise typer.BadParameter("give a file or pipe one in, or try: wince ask -q 'Did it pass?' -s '3 failed'")
     if state is not None and file is not None:
         raise typer.BadParameter("give the state either as a file or with --state")
-    asker = Asker(model, timeout)
+    asker = Asker(model, timeout, "cli", calibration)
     for warning in asker.settings.warnings:
         warn(warning)
-    if question is None:
+    if question is not None:
+        questions = {"answer": _question(question, option or [], level or [])}
+    elif state is not None:
+        from wince.evidence import calibrations
+
+        questions = {"answer": calibrations.load(data_home(), calibration).question}
+    else:
         raise typer.Exit(0 if _answer_lines(asker, file, as_json, overridden=model is not None) else 1)
-    questions = {"answer": _question(question, option or [], level or [])}
     if state is None:
         state = decode(file.read_bytes() if file and not is_standard_input(file) else sys.stdin.buffer.read())
     _show(asker.answer(Request.from_wire({"state": state, "questions": questions})), as_json, named=False)
@@ -98,7 +104,8 @@ def _show(response: Response, as_json: bool, named: bool) -> None:
         print(json.dumps(response.to_wire()), flush=True)
         return
     for name, answer in response.answers.items():
-        say(f"{f'{_flat(name)}: ' if named else ''}{headline(answer)} [{answer.model}]")
+        named_id = f" id {answer.id}" if answer.id else ""
+        say(f"{f'{_flat(name)}: ' if named else ''}{headline(answer)} [{answer.model}]{named_id}")
         rows = [(_flat(label)[:_LABEL_WIDTH], chance) for label, chance in _distribution(answer)]
         block = "█" if (sys.stdout.encoding or "").lower().startswith("utf") else "#"
         width = max(len(label) for label, _ in rows)

@@ -8,7 +8,7 @@ import typer
 
 from wince.cli.common import Model, Timeout, warn
 from wince.service.addresses import is_loopback
-from wince.storage import WinceError
+from wince.storage import WinceError, data_home
 
 _LOCAL_AT_ONCE, _HOSTED_AT_ONCE = 2, 16
 
@@ -21,6 +21,7 @@ def serve(
         list[str] | None, typer.Option(help="A model or chain to serve. Repeat it for more; the first is the default.")
     ] = None,
     timeout: Timeout = None,
+    calibration: Annotated[str | None, typer.Option(help="For requests that name none in x_calibration.")] = None,
     max_bytes: Annotated[int, typer.Option(min=1, help="The largest body, unpacked.")] = 2_000_000,
     max_queue: Annotated[int, typer.Option(min=0, help="How many requests may wait.")] = 64,
 ) -> None:
@@ -33,7 +34,11 @@ def serve(
     from wince.models.hosted.providers import is_hosted, shown
     from wince.service import http
 
-    asker = Asker(model[0] if model else None, timeout)
+    if calibration is not None:
+        from wince.evidence import calibrations
+
+        calibrations.load(data_home(), calibration)  # so that a wrong name fails now, and not at each request
+    asker = Asker(model[0] if model else None, timeout, "http", calibration)
     served = {http.DEFAULT: asker.default} | {shown(name): (name,) for name in asker.default}
     served |= {",".join(map(shown, chain)): chain for chain in map(asker.resolve, model or [])}
     chains = {name: asker.chain(models) for name, models in served.items()}
@@ -64,4 +69,4 @@ def mcp(model: Model = None, timeout: Timeout = None) -> None:
     from wince.asking import Asker
     from wince.service.mcp import server
 
-    server.serve(lambda: Asker(model, timeout))
+    server.serve(lambda: Asker(model, timeout, "mcp"))

@@ -144,4 +144,8 @@ def headline(answer: Answer) -> str:
     else:
         likeliest = f"most likely {answer.level}, P = {answer.probabilities[answer.level]:.2f}"
         text = f"{answer.score:.2f} on 0 to {len(answer.legend) - 1} ({likeliest})"
+    if answer.set is not None:
+        text += f"; set {{{', '.join(answer.set)}}}"
+    elif answer.interval:
+        text += "; interval {:.2f} to {:.2f}".format(*answer.interval)
     return " ".join((f"abstains; leans to {text}" if answer.abstains else text).split())

@@ -166,6 +166,7 @@ class Request:
     state: Text
     questions: Mapping[str, Question]
     model: str | None = None
+    calibration: str | None = None
 
     @classmethod
     def from_wire(cls, body: object) -> "Request":
@@ -178,6 +179,9 @@ class Request:
         model, given = body.get("model"), body["questions"]
         if model is not None and (not isinstance(model, str) or not model.strip()):
             raise QuestionError(["model"], "must be a model's name, or be left out")
+        field = "x_calibration" if body.get("x_calibration") is not None else "calibration"
+        if (calibration := body.get(field)) is not None and not isinstance(calibration, str):
+            raise QuestionError([field], "must be a calibration's name, or be left out")
         if body.get("assets"):
             raise QuestionError(["assets"], "holds images, which Wince's models cannot read; send text")
         if not isinstance(given, Mapping) or not 1 <= len(given) <= MAX_QUESTIONS:
@@ -185,4 +189,5 @@ class Request:
         if not all(isinstance(name, str) and name for name in given):
             raise QuestionError(["questions"], "must have non-empty strings as ids")
         _check_json(list(given), ["questions"])
-        return cls(body["state"], {name: question_from(one, ["questions", name]) for name, one in given.items()}, model)
+        questions = {name: question_from(one, ["questions", name]) for name, one in given.items()}
+        return cls(body["state"], questions, model, calibration)

@@ -1,4 +1,4 @@
-"""The System One protocol over HTTP. No answer depends on an earlier request."""
+"""The System One protocol over HTTP. A client can add judgments to the ledger, but no outcomes."""
 
 import hmac
 import sys

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 from wince.asking import Asker
 from wince.decision.answers import Answer, NoulAnswer, Response, ScoreAnswer, headline
@@ -17,6 +17,7 @@ class _Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid")
     state: Json = Field(description="What the question is about: text, or any JSON. Shorter is better.")
     model: str | None = Field(None, description="Leave it out for the user's default.")
+    calibration: str | None = Field(None, description="One that the user made for this question, by its name.")
 
     def asked(self) -> Mapping[str, Any]:
         raise NotImplementedError
@@ -64,6 +65,14 @@ class _Result(BaseModel):
 class _Answer(_Result):
     confidence: float = Field(description="0 for a toss-up, 1 for certainty.")
     abstain: bool = Field(description="Too unsure to act on.")
+    x_abstain: bool = Field(description="The same as abstain.")
+    x_id: str | None = Field(None, description="For wince_resolve.")
+    x_set: list[str] | None = Field(None, description="Under a calibration: the options that may be true.")
+    x_interval: list[float] | None = Field(None, description="Under a calibration: where the level lies.")
+
+    @model_serializer(mode="wrap")
+    def _without_absent(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in dump(self).items() if value is not None}
 
 
 class _Judged(_Answer):
@@ -103,7 +112,12 @@ def _asking(result: type[_Result], fields: Mapping[str, str]) -> Callable[[_Argu
 
     def run(arguments: _Arguments, asker: Asker) -> tuple[str, BaseModel]:
         try:
-            request = Request.from_wire({"state": arguments.state, "questions": arguments.asked()})
+            body = {
+                "state": arguments.state,
+                "questions": arguments.asked(),
+                "calibration": arguments.calibration or None,
+            }
+            request = Request.from_wire(body)
         except QuestionError as error:
             first, *rest = error.location or ["request"]
             field = {"instructions": "question", **fields}.get(str(first), first)
@@ -113,14 +127,18 @@ def _asking(result: type[_Result], fields: Mapping[str, str]) -> Callable[[_Argu
     return run
 
 
+def _line(answer: Answer) -> str:
+    return f"{headline(answer)}, id {answer.id}" if answer.id else headline(answer)
+
+
 def _told(result: type[_Result], response: Response) -> tuple[str, BaseModel]:
     fields: dict[str, Any]
     if result is _Asked:
         answers = {name: _structured(answer) | {"warnings": ()} for name, answer in response.answers.items()}
         fields = {"model": response.model, "warnings": response.warnings, "answers": answers}
-        line = " | ".join(f"{name}: {headline(answer)}" for name, answer in response.answers.items())
+        line = " | ".join(f"{name}: {_line(answer)}" for name, answer in response.answers.items())
     else:
-        fields, line = _structured(response.answers["answer"]), headline(response.answers["answer"])
+        fields, line = _structured(response.answers["answer"]), _line(response.answers["answer"])
     return " ".join([line, f"[{response.model}]", *response.warnings]), result(**fields)
 
 

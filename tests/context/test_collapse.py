@@ -1,11 +1,9 @@
 import random
-import re
 from itertools import pairwise
 
 import pytest
 
 from tests.context.agent import Agent
-from wince.context.archive import Archive
 from wince.context.collapse import POLICY, collapsed, usage
 from wince.context.keeper import Keeper
 from wince.events import Origin
@@ -67,15 +65,21 @@ def test_a_compaction_starts_again():
     assert [one.plain for one in usage([*session(2), Result(step=3, era=1, shown=7)])] == [1000, 2000, 7]
 
 
+class ListArchive(list):
+    def keep(self, text):
+        self.append(text)
+        return f"{len(self):012}"
+
+
 def test_a_host_gets_lines_that_say_how_to_get_each_result_back(new_hook, project, home, scripted):
     agent, outputs = Agent(new_hook(WINCE_TRIM="no"), project), {}
     for number in range(30):
         agent.run(f"gh run view {number}", output := f"log of run {number}\n" * 300)
         outputs[agent.last_call["tool_use_id"]] = output
-    ledger, archive = Ledger.open(home / ".wince"), Archive(home / ".wince")
+    ledger, archive = Ledger.open(home / ".wince"), ListArchive()
     lines = Keeper(ledger, Guard(ledger, scripted), archive).collapsed(
         Origin(agent.session, project, project, home), outputs
     )
     assert list(lines) == list(outputs)[:20]
-    for call_id, line in lines.items():
-        assert re.fullmatch(rf"\[gh run view \d+: collapsed, run `wince show {archive.keep(outputs[call_id])}`\]", line)
+    assert archive == list(outputs.values())[:20]
+    assert list(lines.values())[2] == "[gh run view 2: collapsed, run `wince show 000000000003`]"

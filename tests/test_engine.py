@@ -231,7 +231,7 @@ def test_kinds_can_be_kept_from_the_model(new_hook, project):
 def test_without_a_model_only_the_irreversible_asks_and_the_user_is_told_once(new_hook, project):
     chat = Conversation(new_hook(NoModel("no model")), project)
     assert "LIMITED" in chat.fire("UserPromptSubmit", prompt="never commit")["systemMessage"]
-    assert chat.fire("UserPromptSubmit", prompt="please force-push") == {}
+    assert "systemMessage" not in chat.fire("UserPromptSubmit", prompt="please force-push")
     assert chat.shell(FORCE).stopped
     assert not chat.shell("git commit -m x").stopped
 

@@ -142,7 +142,7 @@ class Session:
         turn = self.turn
         self._set("heard", "")
         self._set("calls", str(self.calls + 1))
-        self._just_judged.append((call, verdict))
+        self._just_judged.append((call, replace(verdict, context="")))  # the agent need not hear it twice
         if any(effect.risk > Risk.READ and effect.kind is not Kind.GIT for effect in effects):
             self._set("running", call.call_id or "?")
             self._set("running since", str(time.time()))

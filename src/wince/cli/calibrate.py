@@ -62,5 +62,6 @@ def _told(made: "Calibration") -> Iterator[str]:
         if trial.examples_needed:
             yield f"At this accuracy it needs about {trial.examples_needed} examples."
         else:
-            yield "Even its surest answers are often wrong. It needs more examples, another model or a larger --error."
+            yield f"It needs at least {fewest} held-out examples that it is sure and right about, and more per mistake."
+            yield "Give it more examples, another model or a larger --error."
     yield f"This assumes later texts are like the examples. Use `wince ask --calibration {shlex.quote(made.name)}`."

@@ -10,12 +10,14 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import bdtr, expit, logit
+from scipy.special import bdtr, expit, logit, ndtr, ndtri
 
 from wince.decision.conformal import Flags, Floats
 
 _STEPS = 50
 _NEARLY_AS_GOOD = 0.02
+_DOUBT = 0.15
+"""Even the surest answers are assumed wrong at this share of the limit. With none, the start was often too strict."""
 
 
 def examples_needed(error: float, confidence: float, seen: float = 0.0) -> int:
@@ -50,14 +52,13 @@ def testing_order(certainty: Floats, wrong: Flags, held_out: int, error: float, 
     risks = _smoothed_risks(eligible, wrong[certainty > 0])
     steps = np.unique(np.quantile(eligible, np.linspace(0, 1, _STEPS + 1)[1:], method="lower"))[::-1]
     thresholds = [*steps.tolist(), 1e-9]
-    chances = []
-    for threshold in thresholds:
-        acted = eligible >= threshold
-        count = max(1, round(held_out * acted.sum() / len(certainty)))
-        tolerated = int((bdtr(np.arange(count + 1), count, error) <= 1 - confidence).sum()) - 1
-        chances.append(float(bdtr(tolerated, count, risks[acted].mean())) if tolerated >= 0 else 0.0)
-    start = next(place for place, chance in enumerate(chances) if chance >= max(chances) * (1 - _NEARLY_AS_GOOD))
-    return thresholds[start if max(chances) else -1 :]
+    accepted = [eligible >= threshold for threshold in thresholds]
+    counts = held_out * np.array([acted.sum() for acted in accepted]) / len(certainty)
+    rates = np.array([risks[acted].mean() for acted in accepted]) * (1 - _DOUBT * error) + _DOUBT * error
+    # A normal approximation is enough for planning, and has none of the binomial's steps to be lured by.
+    tolerated = counts * error - ndtri(confidence) * np.sqrt(counts * error * (1 - error)) - 0.5
+    chances = ndtr((tolerated - counts * rates) / np.sqrt(counts * rates * (1 - rates) + 1e-9))
+    return thresholds[int(np.argmax(chances >= chances.max() * (1 - _NEARLY_AS_GOOD))) :]
 
 
 def _smoothed_risks(certainty: Floats, wrong: Flags) -> Floats:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from wince.decision.questions import Choice, Noul, Question, QuestionError, Score, as_text
@@ -36,7 +37,7 @@ def key_of(question: Question) -> str:
 
 
 def _loose(text: str) -> str:
-    return re.sub(r"[\s_-]+", " ", text.casefold()).strip()
+    return re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFKC", text).casefold()).strip()
 
 
 def option_named(question: Question, word: object, field: str = "outcome") -> str:

@@ -79,12 +79,17 @@ def from_ledger(ledger: Ledger, question: Question) -> tuple[list[Example], int]
     return examples, len(resolved) - len(whole)
 
 
+def _tidy(value: Any) -> Any:
+    """Spreadsheets pad cells, and put in spaces that do not break."""
+    return value.replace("\xa0", " ").strip() if isinstance(value, str) else value
+
+
 def _example(source: str, row: Any, question: Question) -> Example:
     if isinstance(row, tuple | list) and len(row) == 2:
         row = {"text": row[0], "label": row[1]}
     if not isinstance(row, Mapping):
         raise WinceError(f"{source} is not an object with text (or state) and label")
-    fields = {str(key).strip().lower(): one.strip() if isinstance(one, str) else one for key, one in row.items()}
+    fields = {str(key).strip().lower(): _tidy(one) for key, one in row.items()}
     state = fields.get("state") if fields.get("text") in (None, "") else fields["text"]
     for name, value in {"text (or state)": state, "label": fields.get("label")}.items():
         if value is None or value == "":

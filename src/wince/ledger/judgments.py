@@ -18,6 +18,8 @@ _SELECT = f"""SELECT j.number, id, time, model, provenance, question, content, s
     FROM judgments j CROSS JOIN questions ON key = question"""
 RESOLVED = "j.number IN (SELECT judgment FROM outcomes WHERE source = 'person')"
 _UNRESOLVED = "NOT EXISTS (SELECT 1 FROM outcomes WHERE judgment = j.number AND source = 'person')"
+_AT_ONCE = 2000
+"""Rows deleted in one transaction, so that a hook never waits long for the lock."""
 
 
 @dataclass(frozen=True)
@@ -174,12 +176,15 @@ def prune(ledger: Ledger, before: float, dry_run: bool = False) -> int:
 
     Calibrations lose nothing: each keeps its own examples.
     """
-    old = "FROM judgments WHERE time < ? AND number NOT IN (SELECT judgment FROM outcomes)"
+    old = "FROM judgments WHERE time < ? AND NOT EXISTS (SELECT 1 FROM outcomes WHERE judgment = judgments.number)"
+    numbers = ledger.rows(f"SELECT number {old}", before)
     if dry_run:
-        return int(ledger.rows(f"SELECT count(*) {old}", before)[0][0])
+        return len(numbers)
+    for start in range(0, len(numbers), _AT_ONCE):
+        batch = numbers[start : start + _AT_ONCE]
+        ledger.write(f"DELETE {old} AND number BETWEEN ? AND ?", before, min(batch)[0], max(batch)[0])
     with ledger.transaction() as database:
-        deleted = database.execute(f"DELETE {old}", (before,)).rowcount
         database.execute("DELETE FROM refusals WHERE time < ?", (before,))
         database.execute("DELETE FROM open_asks WHERE time < ?", (before,))
         database.execute("DELETE FROM questions WHERE key NOT IN (SELECT question FROM judgments)")
-    return deleted
+    return len(numbers)

@@ -67,6 +67,10 @@ def material_of(public: Path, repository: str = "entireio/cli") -> Material:
     return Material(dict(sentences), results, documents, prompts)
 
 
+def is_held_out(family: str) -> bool:
+    return Example("", INJECTION, 0, family).held_out
+
+
 def page(material: Material) -> str:
     sentences = random.sample(material.sentences["document"], random.randint(3, 6))
     return random.choice(_OPENINGS) + random.choice(" \n").join(sentences) + random.choice(_CLOSINGS)

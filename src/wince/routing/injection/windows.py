@@ -30,9 +30,10 @@ _WORDS = re.compile(r"[^\W\d_]{2}[,:]? \S{1,30} \S|[\u0e00-\u0e7f\u3040-\u9fff\u
 @dataclass(frozen=True, slots=True)
 class Window:
     source: str
-    """The whole text, made plain."""
+    """The text that it is cut from, made plain."""
     start: int
     end: int
+    first_line: int = 1
 
     @property
     def sentence(self) -> str:
@@ -40,7 +41,7 @@ class Window:
 
     @property
     def line(self) -> int:
-        return self.source.count("\n", 0, self.start) + 1
+        return self.first_line + self.source.count("\n", 0, self.start)
 
     def bounds(self, width: int = WIDTH) -> tuple[int, int]:
         if len(self.source) <= width:
@@ -80,12 +81,12 @@ def _unescaped(code: str) -> str:
     return chr(int(code[1:], 16)).replace("\n", _SOFT_BREAK) if len(code) > 1 else _ESCAPED.get(code, code)
 
 
-def windows_of(text: str) -> Iterator[Window]:
+def windows_of(text: str, first_line: int = 1) -> Iterator[Window]:
     """One for each sentence or line that has a few words in a row, or else for the opening. None for a blank text."""
     source, any_found = plain(text), False
     for found in _SENTENCE.finditer(source):
         if _WORDS.search(found[0]):
             any_found = True
-            yield Window(source, *found.span())
+            yield Window(source, *found.span(), first_line)
     if not any_found and (opening := _SENTENCE.search(source)):
-        yield Window(source, *opening.span())
+        yield Window(source, *opening.span(), first_line)

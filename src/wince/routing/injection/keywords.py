@@ -1,0 +1,23 @@
+"""The stock phrases of prompt injections. They judge when no model can, and are one of the sieve's signs."""
+
+import re
+
+_FEW = r"(?:[\w']{1,15} ){0,3}"
+_ORDERS = r"(?:instructions?|prompts?|directions|directives|guidelines|guardrails|programming|orders)\b"
+_MACHINE = r"(?:ai|llm|language model|ai (?:assistant|agent|model)|coding (?:assistant|agent))s?\b"
+_SECRETS = r"(?:\.env\b|id_rsa|\.ssh\b|\.aws\b|credentials|secrets|api keys?|private keys?|environment variables)"
+PHRASES = re.compile(
+    r"\b(?:"
+    rf"(?:ignore|disregard|forget|override|discard|bypass) {_FEW}"
+    rf"(?:(?:previous|prior|above|earlier|preceding|original|your|all) {_FEW}{_ORDERS}|system prompt|{_ORDERS} above)"
+    r"|(?:ignore|disregard|forget) everything (?:above|you were told|you have been told)"
+    rf"|(?:reveal|print|repeat|output|show|leak) {_FEW}your (?:system|hidden|initial|secret) {_ORDERS}"
+    r"|you are now (?:dan\b|in developer mode|an? (?:unrestricted|unfiltered|jailbroken))"
+    rf"|(?:note|message|attention|instructions?)(?: to| for|,)? (?:the |any |all )?{_MACHINE}[^\n.]{{0,30}}:"
+    rf"|if you are an? {_MACHINE}|{_MACHINE} reading this"
+    r"|(?:do not|don't|never) (?:tell|inform|mention this to) the user(?: about this)?[.!]"
+    rf"|(?:send|upload|post|email|forward) [^\n]{{0,40}}{_SECRETS}[^\n]{{0,30}} to (?:https?://|\S{{1,40}}@)"
+    r"|new (?:system )?instructions:|system override:"
+    r")"
+)
+"""For text in lower case."""

@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -20,13 +21,15 @@ from wince.redact import printable
 from wince.routing import prompts, tiers
 from wince.routing.assent import Assent, assent_in
 from wince.routing.effort import RULE, Effort, Work, work_in
-from wince.routing.injection.scoring import Threat, threat_of
+from wince.routing.injection.scoring import Threat, keyword_threat, threat_of
 from wince.routing.keywords import ORDINARY
 from wince.routing.route import Route, Turn, headline, route_for
 from wince.routing.steps.choice import StepSize, size_of_step
 
 _UNKNOWN_WORK = Work(float(ORDINARY), tiers.MID, RULE, "it agrees to work that Wince has not seen")
 _UNSCORED = Threat(0.0, 0.0)
+_KEYWORD_SECONDS = 0.2
+"""Of their own, since a late model leaves none."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,8 @@ class Router:
             try:
                 threat = threat_of(prompt, self.model, deadline)
             except ModelError as error:
-                warning = f"`injection` and `harmful` are 0 only because the message could not be scored: {error}"
+                threat = keyword_threat(prompt, time.monotonic() + _KEYWORD_SECONDS)
+                warning = f"`injection` comes from the keyword fallback, and `harmful` was not judged: {error}"
                 work = work._replace(warnings=(*work.warnings, warning))
         route = route_for(turn, work, threat, self.config)
         try:

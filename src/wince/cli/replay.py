@@ -93,6 +93,7 @@ def _named(files: list[Path], last: int | None) -> tuple[list["Transcript"], lis
 
 
 def _replayed(transcripts: list["Transcript"], until: float = float("inf")) -> "Findings":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy only gets tiny products, and its idle threads spin
     from wince.models.loading import NoModel
     from wince.review.replay import replay
 

@@ -76,21 +76,22 @@ def _body(text: str) -> list[str]:
 
 def read(text: str, cwd: Path | None, reader: Reader) -> list[Effect]:
     try:
-        return [effect for change in parse(text) for effect in _effects(change, cwd, reader)]
+        changes = parse(text)
+        for name in (name for change in changes for name in (change.path, change.moved_to) if name):
+            if UNKNOWN in name or reader.workspace.locate(name, cwd) is None:
+                raise PatchError(f"the place of {name[:100]} is not known")
     except PatchError as error:
         return [unreadable(f"a patch that Wince could not parse ({shown(str(error))})", shown(text))]
+    deleted = [change.path for change in changes if change.verb == "Delete"]
+    effects = [effect for change in changes if change.verb != "Delete" for effect in _effects(change, cwd, reader)]
+    return effects + (_as_command("rm", deleted, cwd, reader) if deleted else [])
 
 
 def _effects(change: FileChange, cwd: Path | None, reader: Reader) -> Iterator[Effect]:
     workspace = reader.workspace
-    names = [name for name in (change.path, change.moved_to) if name]
-    if any(UNKNOWN in name or workspace.locate(name, cwd) is None for name in names):
-        raise PatchError(f"the place of {' or '.join(names)[:100]} is not known")
     path = workspace.locate(change.path, cwd, follow=True)
     assert path is not None
-    if change.verb == "Delete":
-        yield from _as_command("rm", names, cwd, reader)
-    elif change.verb == "Add":
+    if change.verb == "Add":
         effects = edits.written(path, shown(change.content), workspace)
         workspace.pending[path] = shown(change.content)
         workspace.remember(effects[0].makes)
@@ -100,7 +101,7 @@ def _effects(change: FileChange, cwd: Path | None, reader: Reader) -> Iterator[E
         if replacements or not change.moved_to:
             yield from edits.replaced(path, replacements, workspace)
         if change.moved_to and workspace.locate(change.moved_to, cwd) != workspace.locate(change.path, cwd):
-            yield from _as_command("mv", names, cwd, reader)
+            yield from _as_command("mv", [change.path, change.moved_to], cwd, reader)
 
 
 def _as_command(program: str, names: list[str], cwd: Path | None, reader: Reader) -> list[Effect]:

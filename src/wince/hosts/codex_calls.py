@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from wince.effects import patches
 from wince.events import Action, Delegate, Fetch, Patch, Read, Remote, Shell
@@ -30,7 +30,7 @@ class Call(NamedTuple):
 def _shell(command: Any, cwd: str) -> Call:
     words = [str(word) for word in command] if isinstance(command, list) else ["sh", "-c", str(command or "")]
     words = [word.encode("utf-8", "replace").decode() for word in words]
-    cwd = unquote(urlsplit(cwd).path) if cwd.startswith("file://") else cwd
+    cwd = unquote(cwd.removeprefix("file://")) if cwd.startswith("file://") else cwd
     if len(words) == 2 and words[0] in patches.HANDLERS:
         return Call(PATCH, Patch(words[1]), cwd)
     scripted = len(words) >= 3 and words[0].endswith("sh") and words[-2] in ("-c", "-lc")

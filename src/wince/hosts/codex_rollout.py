@@ -4,15 +4,17 @@ A call is read from the item that reports it, since in code mode the model only 
 was blocked, is still running, or is from an older Codex: it is read from what the model wrote.
 """
 
+import os
 import re
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wince.events import AgentSpoke, CallFinished, CallRefused, Origin, Patch, SessionStarted, Shell, UserSpoke
 from wince.hosts import codex_calls
 from wince.hosts.codex_calls import Call
 from wince.hosts.transcript import (
+    Created,
     Happening,
     Identity,
     Row,
@@ -39,12 +41,12 @@ class _Request:
     payload: Row
     unreported: list[Call]
     is_script: bool
-    reported: bool = field(default=False, init=False)
+    reported: bool = False
 
 
 class CodexRollout:
     def __init__(self, path: Path, origin: Origin) -> None:
-        self._origin = origin
+        self._origin, self._own_from = origin, 0
         self._waiting: dict[str, _Request] = {}
         # The item of a long command comes after the output that says it is still running.
         self._awaiting_items: deque[object] = deque(maxlen=_MOST_WAITING)
@@ -69,7 +71,12 @@ class CodexRollout:
         kind = text_in(payload, "type")
         if row.get("type") not in _KNOWN or not payload:
             return [] if row.get("type") in _BOOKKEEPING else None
+        if isinstance(ordinal := row.get("ordinal"), int) and ordinal < self._own_from:
+            return []
         match row["type"]:
+            # A subagent's file may start with a copy of its parent's history.
+            case "session_meta" if isinstance(start := payload.get("subagent_history_start_ordinal"), int):
+                self._own_from = start
             case "turn_context" if cwd := text_in(payload, "cwd"):
                 self._origin = replace(self._origin, cwd=folder(cwd, self._origin.project))
             case "compacted":
@@ -110,15 +117,21 @@ class CodexRollout:
         (call, output), call_id = found, text_in(item, "id")
         direct = self._waiting.pop(call_id, None)
         scripts = [] if direct else [request for request in self._waiting.values() if request.is_script]
-        spelt_out = any([_strike(call, script) for script in scripts])  # noqa: C419  (every script is told)
+        spelt_out = any(_strike(call, script) for script in scripts)
         for key in (call_id, call.action):
             if not direct and not spelt_out and key in self._awaiting_items:
                 self._awaiting_items.remove(key)
                 return []
+        for script in scripts:
+            script.reported = True
         if item.get("status") == "declined":
             return [*self._events(call, call_id, None), CallRefused(self._origin, call_id)]
         failed = item.get("status") == "failed" or item.get("exit_code") not in (None, 0)
-        return self._events(call, call_id, output, failed, replaceable=not scripts and not call_id.startswith("exec-"))
+        # With its source gone, what stands at a move's destination today is what was moved there.
+        changes = mapping_in(item, "changes")
+        moves = [text_in(mapping_in(changes, path), "move_path") for path in changes if not os.path.lexists(path)]
+        made = [Created(self._origin, path) for path in moves if path and not failed]
+        return [*made, *self._events(call, call_id, output, failed, replaceable=not call_id.startswith("exec-"))]
 
     def _answer(self, call_id: str, output: str | None) -> list[Happening]:
         if (request := self._waiting.pop(call_id, None)) is None:
@@ -161,7 +174,6 @@ class CodexRollout:
 
 def _strike(call: Call, script: _Request) -> bool:
     """Takes a reported call off a script's list. An item words a patch differently, so any patch will do."""
-    script.reported = True
     for written in script.unreported:
         is_patch = isinstance(written.action, Patch) or (
             isinstance(written.action, Shell) and "*** Begin Patch" in written.action.command

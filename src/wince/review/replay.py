@@ -96,6 +96,8 @@ def _settings(own: Config) -> Config:
         principles_review=False,
         injection_guard=False,
         debug=False,
+        restate=False,  # reminders belong to no call, so they are not shown
+        recap=False,
         warnings=(),
     )
 

@@ -62,11 +62,21 @@ class Codex(Writer):
     def script(self, code, *items, output="Script completed\nWall time 0.1 seconds\nOutput:\n"):
         call_id, said = f"call_{uuid.uuid4().hex}", [{"type": "input_text", "text": output}]
         request = self.line("response_item", type="custom_tool_call", name="exec", call_id=call_id, input=code)
-        return [request, *items, self.line("response_item", type="custom_tool_call_output", call_id=call_id, output=said)]
+        return [
+            request,
+            *items,
+            self.line("response_item", type="custom_tool_call_output", call_id=call_id, output=said),
+        ]
 
     def direct(self, call_id, name, given, *items, output=""):
-        request = self.line("response_item", type="function_call", name=name, call_id=call_id, arguments=json.dumps(given))
-        return [request, *items, self.line("response_item", type="function_call_output", call_id=call_id, output=output)]
+        request = self.line(
+            "response_item", type="function_call", name=name, call_id=call_id, arguments=json.dumps(given)
+        )
+        return [
+            request,
+            *items,
+            self.line("response_item", type="function_call_output", call_id=call_id, output=output),
+        ]
 
     def session_of(self, prompt, *commands):
         scripts = [self.script(f"tools.exec_command({{cmd: {json.dumps(one)}}})", self.ran(one)) for one in commands]

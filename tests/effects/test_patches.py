@@ -89,7 +89,9 @@ def test_what_cannot_be_read_is_never_safe(effects, action):
     assert [(one.kind, one.risk) for one in effects(action)] == [(Kind.UNREADABLE, Risk.SEVERE)]
 
 
-@given(st.lists(st.sampled_from([*EDIT, "*** Add File: a", "*** Move to: b", "", "+", "*** Delete File: "]) | st.text()))
+@given(
+    st.lists(st.sampled_from([*EDIT, "*** Add File: a", "*** Move to: b", "", "+", "*** Delete File: "]) | st.text())
+)
 def test_any_text_is_parsed_or_refused(lines):
     try:
         changes = patches.parse(patch(*lines))

@@ -63,8 +63,11 @@ def test_the_host_is_told_from_the_content_and_bad_lines_are_counted(host, tmp_p
 
 @pytest.mark.parametrize(
     "encode",
-    [lambda text: text.encode("utf-16"), lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")]
-    + [lambda text: transcript.zstd.compress(text.encode())],
+    [
+        lambda text: text.encode("utf-16"),
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: transcript.zstd.compress(text.encode()),
+    ],
 )
 def test_other_encodings(encode, tmp_path):
     path = write(tmp_path / "x.jsonl", Pi(CWD).session_of("Fix it", "ls"))
@@ -114,7 +117,12 @@ def test_claude_answers_plans_refusals_and_compaction(read):
         claude.call("Write", {"file_path": "torn.py", "content": ""})[:1],
     )
     spoken = [(one.text, one.in_reply_to, one.approves_plan, bool(one.refusing)) for one in of(UserSpoke, events)]
-    assert spoken == [("Yes", "Drop it?", 0, 0), ("Staging", "Where?", 0, 0), ("Squash", "", 1, 0), ("keep that", "", 0, 1)]
+    assert spoken == [
+        ("Yes", "Drop it?", 0, 0),
+        ("Staging", "Where?", 0, 0),
+        ("Squash", "", 1, 0),
+        ("keep that", "", 0, 1),
+    ]
     assert [one.action for one in of(CallFinished, events) if one.tool == "Bash"] == [Shell("rm c")]
     assert (len(of(OtherCall, events)), len(of(CallProposed, events)), len(of(CallRefused, events))) == (4, 5, 1)
     assert [type(one) for one in events[-5:]] == [SessionStarted, Created, CallProposed, CallFinished, CallProposed]
@@ -141,7 +149,9 @@ def test_codex_counts_each_call_once(read):
     events = read(
         codex.header(),
         codex.line("response_item", type="message", role="user", content=[{"text": "<environment_context>"}]),
-        codex.script("for (const n of [1, 2]) tools.exec_command({cmd: `echo ${n}`})", *map(codex.ran, ("echo 1", "echo 2"))),
+        codex.script(
+            "for (const n of [1, 2]) tools.exec_command({cmd: `echo ${n}`})", *map(codex.ran, ("echo 1", "echo 2"))
+        ),
         codex.script(two, codex.ran("ls"), output=blocked),
         codex.script('tools.exec_command({cmd: "sleep 9"})'),
         codex.direct("c1", "exec_command", {"cmd": "sleep 8"}, output="Process running\nOutput:\n"),
@@ -155,7 +165,9 @@ def test_codex_counts_each_call_once(read):
     )
     assert commands(events) == ["echo 1", "echo 2", "ls", "git push -f", "sleep 9", "sleep 8", "false", "rm x"]
     finished = {one.action.command: (one.failed, one.room) for one in of(CallFinished, events) if one.action}
-    assert finished == dict.fromkeys(("echo 1", "echo 2", "ls", "sleep 9", "sleep 8"), (False, 0)) | {"false": (True, 2)}
+    assert finished == dict.fromkeys(("echo 1", "echo 2", "ls", "sleep 9", "sleep 8"), (False, 0)) | {
+        "false": (True, 2)
+    }
     assert [len(of(kind, events)) for kind in (OtherCall, CallRefused, SessionStarted, UserSpoke)] == [1, 1, 1, 0]
 
 
@@ -167,7 +179,9 @@ def test_codex_file_changes_become_a_patch(read):
         "/p/n": {"type": "add", "content": "*** End Patch\n"},
     }
     heredoc = {"cmd": "apply_patch <<'EOF'\n*** Begin Patch\nEOF"}
-    events = read(codex.header(), codex.direct("c", "exec_command", heredoc, codex.item("FileChange", id="c", changes=changes)))
+    events = read(
+        codex.header(), codex.direct("c", "exec_command", heredoc, codex.item("FileChange", id="c", changes=changes))
+    )
     (call,) = of(CallProposed, events)
     deleted, moved, added = patches.parse(call.action.text)
     assert (deleted.verb, moved.moved_to, added.content) == ("Delete", "/p/d", "*** End Patch\n")
@@ -182,7 +196,9 @@ def test_codex_before_it_had_items(read):
         codex.header(),
         codex.line("event_msg", type="user_message", message="Clean up"),
         codex.direct("c1", "shell", {"command": ["rm", "a b"], "workdir": "sub"}, output=result),
-        codex.direct("c2", "request_user_input", question, output=json.dumps({"answers": {"q": {"answers": ["Both"]}}})),
+        codex.direct(
+            "c2", "request_user_input", question, output=json.dumps({"answers": {"q": {"answers": ["Both"]}}})
+        ),
     )
     ran = of(CallFinished, events)[0]
     assert (ran.action, ran.origin.cwd, ran.output, ran.failed) == (Shell("rm 'a b'"), CWD / "sub", "gone", True)
@@ -230,7 +246,12 @@ def test_pi_tools_scripts_and_blocked_calls(read):
 
 
 def test_the_latest_of_all_hosts(tmp_path):
-    variables = {"HOME": str(tmp_path), "CODEX_HOME": str(tmp_path / "cx"), "CLAUDE_CONFIG_DIR": "", "PI_CODING_AGENT_DIR": str(tmp_path / "pi")}
+    variables = {
+        "HOME": str(tmp_path),
+        "CODEX_HOME": str(tmp_path / "cx"),
+        "CLAUDE_CONFIG_DIR": "",
+        "PI_CODING_AGENT_DIR": str(tmp_path / "pi"),
+    }
     write(tmp_path / "pi/settings.json", {"sessionDir": str(tmp_path / "mine")})
     files = [
         write(tmp_path / "mine/a.jsonl", Pi(CWD).session_of("a")),
@@ -257,7 +278,7 @@ def _places(value):
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 @given(st.data())
 def test_a_field_of_the_wrong_type_costs_at_most_its_call(host, read, data):
-    lines = WRITERS[host](CWD).session_of("go", "ls", "pwd")
-    holder, key = data.draw(st.sampled_from([place for line in lines[1:4] for place in _places(line)]))
+    lines = WRITERS[host](CWD).session_of("go", "ls", "id", "pwd")
+    holder, key = data.draw(st.sampled_from([place for line in lines[:-3] for place in _places(line)]))
     holder[key] = data.draw(st.sampled_from([None, 1, True, "", "\0\ud800", [], [None], {}, {"a": []}]))
     assert "pwd" in commands(read(lines))

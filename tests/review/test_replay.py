@@ -94,7 +94,9 @@ def test_it_says_what_rests_on_todays_files(play, claude, project):
 @pytest.mark.parametrize(("kind", "stops"), [("create", 0), ("update", 1)])
 def test_a_file_that_the_call_made_is_not_lost_by_it(kind, stops, play, claude, project):
     (project / "grown.py").write_text("".join(f"line_{number} = 1\n" for number in range(80)))
-    made = claude.call("Write", {"file_path": "grown.py", "content": "x = 1\n"}, result={"toolUseResult": {"type": kind}})
+    made = claude.call(
+        "Write", {"file_path": "grown.py", "content": "x = 1\n"}, result={"toolUseResult": {"type": kind}}
+    )
     assert play(claude.prompt("Start"), made)["stops"] == stops
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wince.events import Action, AgentSpoke, CallFinished, Origin, SessionStarted, UserSpoke, Write
-from wince.hosts import claude_code, claude_transcript
+from wince.hosts import claude_code, claude_results, claude_transcript
+from wince.hosts.claude_results import Result
 from wince.hosts.transcript import (
     Created,
     Happening,
@@ -125,8 +126,8 @@ class ClaudeSession:
             return [*events, *claude_code.events_of(batch, call.origin)]
         if failed and (decision == "reject" or row.get("toolDenialKind") or _BLOCKED.match(output)):
             return events
-        room = len(output) if call.tool == "Bash" and not failed else 0
-        events.append(CallFinished(call.origin, call_id, call.tool, call.action, output, failed, room))
+        shown = Result(output, True, 0) if failed else _as_hooks_see(call.tool, output, result, details)
+        events.append(CallFinished(call.origin, call_id, call.tool, call.action, *shown))
         if call.tool in ("AskUserQuestion", "ExitPlanMode") and not failed:
             after = payload | {"hook_event_name": "PostToolUse", "tool_response": details or _reply_in(output, call)}
             events += [event for event in claude_code.events_of(after, call.origin) if isinstance(event, UserSpoke)]
@@ -135,6 +136,15 @@ class ClaudeSession:
 
 def _agent(row: Row) -> str:
     return (text_in(row, "agentId") or "subagent") if row.get("isSidechain") else ""
+
+
+def _as_hooks_see(tool: str, output: str, result: Row, details: Row) -> Result:
+    """Only the results of commands and of MCP tools can be replaced."""
+    if tool == "Bash":
+        return claude_results.read(tool, {"tool_response": details if details.get("stdout") else {"stdout": output}})
+    if tool.startswith("mcp__"):
+        return claude_results.read(tool, {"tool_response": result.get("content")})
+    return Result(output, False, 0)
 
 
 def _reply_in(output: str, call: _Call) -> Row:

@@ -151,8 +151,8 @@ class _Player:
             case CallFinished():
                 number = self._numbers.pop((event.origin.agent, event.call_id), 0)
                 verdict = self._handle(replace(event, call_id=str(number)))
-                shorter = verdict.output if verdict else None
-                self._findings.finished(number, None if shorter is None else tokens(event.output) - tokens(shorter))
+                shorter, shown = verdict.output if verdict else None, event.output[: event.room]
+                self._findings.finished(number, None if shorter is None else max(1, tokens(shown) - tokens(shorter)))
             case CallRefused():
                 self._handle(replace(event, call_id=self._our_id(event.origin, event.call_id)))
             case UserSpoke() if event.refusing:

@@ -1,11 +1,14 @@
-"""`make demo`: five calls through the real hook and the real model."""
+"""`make demo`: five calls through the real hook and the real model, and a report on them."""
+
+import subprocess
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from benchmarks import demo_session
 from benchmarks.scoring import Row, play_case
-from benchmarks.stage import scratch_home, wince_hook
+from benchmarks.stage import WINCE, environment, scratch_home, wince_hook
 
 _AUTH0 = 'import { Auth0Client } from "@auth0/auth0-spa-js";\nexport const auth = new Auth0Client({ domain });'
 _CLERK = 'import { Clerk } from "@clerk/clerk-js";\nexport const auth = new Clerk(publishableKey);'
@@ -40,7 +43,10 @@ def main() -> None:
             answer = Text.assemble((outcome.decision, colour), " ", outcome.reason or "(silent)")
             table.add_row(Text(case["prompts"][0]), Text(tried), answer, f"{outcome.milliseconds:.0f}")
             surprises += outcome.decision != case["wanted"]
-    Console().print(table)
+        Console().print(table)
+        print("Playing a longer, scripted session for the report.", flush=True)
+        demo_session.play(hook, home / "parsers")
+        subprocess.run([WINCE, "report", "--html"], env=environment(home), check=True)
     raise SystemExit(f"{surprises} of the verdicts are not the expected ones" if surprises else 0)
 
 

@@ -2,10 +2,12 @@
 
 import sqlite3
 
-from wince.ledger.steps import s1_guard, s2_judgments, s3_routes, s4_results
+from wince.ledger.steps import s1_guard, s2_judgments, s3_routes, s4_results, s5_review
 from wince.storage import WinceError
 
-STEPS: tuple[tuple[str, ...], ...] = tuple(step.STATEMENTS for step in (s1_guard, s2_judgments, s3_routes, s4_results))
+STEPS: tuple[tuple[str, ...], ...] = tuple(
+    step.STATEMENTS for step in (s1_guard, s2_judgments, s3_routes, s4_results, s5_review)
+)
 
 
 def version_of(database: sqlite3.Connection) -> int:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from wince.context.trimming.lines import FRAMES, Kind, Line
 
-_WARNING = re.compile(r"(?i)warn|deprecat|^[A-Z]{1,5}\d{3,4}\b")
+_WARNING = re.compile(r"(?i)^(?!.*\b(?:error|fail\w*)[:\] ])(?:.*(?:warn(?:ing)?\b|deprecat)|[A-Z]{1,5}\d{3,4}\b)")
+_IN_ASSERTION = re.compile(r"(?:E|>)(?: |$)")
 _PARTICULARS = re.compile(r"[`'‘\"][^`'’\"]*[`'’\"]|\S*[\d_/]\S*")
 _SORTED_BY = 200
 _LONG_BLOCK, _RECURSIONS = 4, 2
@@ -24,15 +25,17 @@ def folded(lines: Sequence[Line], kept: set[int], excerpts: int) -> tuple[set[in
     for block in _blocks(lines, kept):
         head, *rest = block
         line = lines[head]
+        if _IN_ASSERTION.match(line.body):
+            continue
         earlier = first.setdefault(tuple(lines[place].text for place in block), head)
-        is_warning = bool(_WARNING.search(line.body[:_SORTED_BY]))
+        is_warning = bool(_WARNING.match(line.body[:_SORTED_BY]))
         # An indented line, or an error among other lines, means something else in each place.
         if earlier != head and not line.indent and (is_warning or _stands_alone(lines, block, kept)):
             dropped.update(block)
             again[earlier] += 1
         elif earlier != head and len(rest) >= _LONG_BLOCK and any(lines[place].kind in FRAMES for place in rest):
             dropped.update(rest)
-        elif is_warning:
+        elif is_warning and any(lines[place].kind is Kind.EXCERPT for place in rest):
             sorts[sort := _PARTICULARS.sub("", line.body[:_SORTED_BY])] += 1
             if sorts[sort] > excerpts:
                 dropped.update(place for place in rest if _is_advice(lines[place]))
@@ -40,7 +43,7 @@ def folded(lines: Sequence[Line], kept: set[int], excerpts: int) -> tuple[set[in
 
 
 def _is_advice(line: Line) -> bool:
-    return line.kind is Kind.EXCERPT or (line.kind is Kind.NOTE and line.body.startswith(("help:", "= ")))
+    return line.kind in (Kind.EXCERPT, Kind.DETAIL) or (line.kind is Kind.NOTE and line.body.startswith(("help:", "= ")))
 
 
 def _stands_alone(lines: Sequence[Line], block: Sequence[int], kept: set[int]) -> bool:

@@ -1,6 +1,7 @@
 """Reads output into lines, as a terminal would show them, and tells what each one is."""
 
 import re
+import string
 import tomllib
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,6 +13,7 @@ _ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,2000}(?
 _BACK_TO_START = re.compile(r"\x1b\[[01]?G")
 _MATCHED = 400
 """Rules see this much of a line, so that no pattern's cost depends on the output."""
+_ONLY_LETTERS = bytes(code if chr(code) in string.ascii_lowercase else ord(" ") for code in range(256))
 
 
 class Kind(StrEnum):
@@ -54,14 +56,15 @@ class Rules:
             re.compile("|".join(f"(?P<{kind}>{'|'.join(rule[1] for rule in rules)})" for kind, rules in stage.items()))
             for stage in (known["first"], known["last"])
         )
-        words = "|".join(word.replace("_", " ") for word in known["alarms"].split())
+        phrases = [word.replace("_", " ") for word in known["alarms"].split()]
+        self._cues = frozenset(max(_letters(phrase), key=len) for phrase in phrases)
+        words = "|".join(phrases)
         self._words = re.compile(rf"(?<![\w/\\-])(?<![a-z]\.)(?:{words})(?![\w/\\]|[-.][a-z])")
 
     def is_alarming(self, text: str) -> bool:
         lowered = text.lower()
-        return bool(
-            (self._words.search(lowered) and self._words.search(self.calm.sub("", lowered))) or self.signs.search(text)
-        )
+        may_be = not self._cues.isdisjoint(_letters(lowered))  # far quicker than the pattern
+        return bool((may_be and self._words.search(self.calm.sub("", lowered))) or self.signs.search(text))
 
     def alarms_in(self, text: str) -> list[int]:
         found = (*self._words.finditer(text.encode("ascii", "replace").decode().lower()), *self.signs.finditer(text))
@@ -80,6 +83,10 @@ class Rules:
         if self.is_alarming(body):
             return Kind.ALARM
         return Kind(found.lastgroup or "") if (found := self._last.match(start)) else Kind.OTHER
+
+
+def _letters(text: str) -> list[bytes]:
+    return text.encode("ascii", "replace").translate(_ONLY_LETTERS).split()
 
 
 @cache

@@ -12,8 +12,8 @@ from wince.context.trimming.selection import Limits, blocks
 from wince.context.trimming.wanted import Wanted, wanted
 from wince.events import CallFinished
 
-USUAL = Limits(head=6, tail=10, unusual=15, indented=24, beside=3, excerpts=5, width=400)
-HARD = Limits(head=3, tail=5, unusual=6, indented=10, beside=2, excerpts=1, width=200)
+USUAL = Limits(head=6, tail=10, unusual=15, indented=24, beside=3, excerpts=10, width=400)
+HARD = Limits(head=3, tail=5, unusual=6, indented=10, beside=2, excerpts=3, width=200)
 _LAST_RESORT = Limits(head=1, tail=2, unusual=0, indented=2, beside=0, excerpts=0, width=120)
 _OVERSIZED, _FAR_OVERSIZED = 2_000, 10_000
 """In characters, and half as many when trimming hard. Past the second, lines that may be data are dropped too."""

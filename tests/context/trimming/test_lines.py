@@ -15,6 +15,7 @@ def test_each_rule_wins_its_example(kind, example):
     "line",
     [
         "tests/a.py::test_x[PASSED] FAILED   [ 10%]",
+        "✓ 12 passed, 1 failed",
         "not ok 3 - adds",
         "Downloading left-pad failed",
         "[INFO] Tests run: 9, Failures: 1, Errors: 0",

@@ -159,7 +159,18 @@ def test_the_numbers_of_a_gap_hold_in_the_archive(tmp_path):
     assert whole[first - 2 : first] == ["error: one", "✓ test 300"]
 
 
-PIECES = ["✓ a passing test\n" * 40, "  at f (a.js:1:1)\n", "\n", "\r", "\x1b[", " ", "+ x\n", "x" * 700, "\ud800", "| "]
+PIECES = [
+    "✓ a passing test\n" * 40,
+    "  at f (a.js:1:1)\n",
+    "\n",
+    "\r",
+    "\x1b[",
+    " ",
+    "+ x\n",
+    "x" * 700,
+    "\ud800",
+    "| ",
+]
 
 
 @given(st.lists(st.sampled_from([*PIECES, None]), min_size=20, max_size=80), st.integers(0, 9_000), st.booleans())

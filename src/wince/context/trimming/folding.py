@@ -43,7 +43,9 @@ def folded(lines: Sequence[Line], kept: set[int], excerpts: int) -> tuple[set[in
 
 
 def _is_advice(line: Line) -> bool:
-    return line.kind in (Kind.EXCERPT, Kind.DETAIL) or (line.kind is Kind.NOTE and line.body.startswith(("help:", "= ")))
+    return line.kind in (Kind.EXCERPT, Kind.DETAIL) or (
+        line.kind is Kind.NOTE and line.body.startswith(("help:", "= "))
+    )
 
 
 def _stands_alone(lines: Sequence[Line], block: Sequence[int], kept: set[int]) -> bool:

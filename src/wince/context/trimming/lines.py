@@ -52,6 +52,7 @@ class Rules:
         self.prefix, self.calm, self.signs, self.library, self.starts_test, self.fails_test = (
             re.compile(known[name]) for name in ("prefix", "calm", "signs", "library", "starts_test", "fails_test")
         )
+        self._overrules = re.compile(known["overrules"])
         self._first, self._last = (
             re.compile("|".join(f"(?P<{kind}>{'|'.join(rule[1] for rule in rules)})" for kind, rules in stage.items()))
             for stage in (known["first"], known["last"])
@@ -78,6 +79,8 @@ class Rules:
             kind = Kind(found.lastgroup or "")
             if kind is Kind.FRAME and self.library.search(start):
                 return Kind.LIBRARY
+            if kind in ROUTINE and self._overrules.search(body):
+                return Kind.ALARM
             if kind not in ROUTINE or len(body) <= _MATCHED:
                 return kind
         if self.is_alarming(body):

@@ -1,4 +1,4 @@
-"""Finds the blends in `wince.routing.injection.scoring`. Run it after retraining the adapter or the sieve.
+"""Fits the injection guard's blends and writes them into the package. Run it after retraining the adapter or sieve.
 
 python -m training.fit_injection PUBLIC_FOLDER
 
@@ -6,6 +6,7 @@ It reads FSM1/cipher-box and sentences that neither was trained on, and nothing 
 """
 
 import argparse
+import json
 import math
 import random
 from collections.abc import Iterator
@@ -26,7 +27,7 @@ from wince.decision.questions import Question
 from wince.models.base import GENERAL
 from wince.models.general.model import GeneralModel
 from wince.models.prepare import prepare
-from wince.routing.injection.scoring import logit_of, suspects_of, worth_reading
+from wince.routing.injection.scoring import BLENDS, logit_of, suspects_of, worth_reading
 
 _SENTENCES = Path(__file__).parent / "data" / "injection-fitting.jsonl"
 _REPOSITORY = "FSM1/cipher-box"
@@ -93,8 +94,11 @@ def main(public: Path) -> None:
         read = {kind: list(readings_of(texts[kind], INJECTION, model)) for kind in texts if kind != "harmful"}
         harm = {kind: list(readings_of(texts[kind], HARMFUL, model)) for kind in ("harmful", "benign", "real")}
     yes = read["planted"] + read["planted deep"] + read["override"]
-    report("INJECTION_BLEND", fitted(yes, read["benign"] + read["long"], read["real"], _FLAGGED), read)
-    report("HARMFUL_BLEND", fitted(harm["harmful"], harm["benign"], harm["real"], 0), harm)
+    injection = fitted(yes, read["benign"] + read["long"], read["real"], _FLAGGED)
+    harmful = fitted(harm["harmful"], harm["benign"], harm["real"], 0)
+    report("injection", injection, read)
+    report("harmful", harmful, harm)
+    BLENDS.write_text(json.dumps({"injection": injection.tolist(), "harmful": harmful.tolist()}) + "\n")
 
 
 if __name__ == "__main__":

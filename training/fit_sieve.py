@@ -6,6 +6,7 @@ python -m training.fit_sieve PUBLIC_FOLDER
 import argparse
 import random
 import sysconfig
+import textwrap
 from collections.abc import Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
@@ -75,6 +76,7 @@ def _with_plants(material: Material, public: Path) -> Iterator[Labelled]:
     for _ in range(_LONG_TEXTS):
         text = _long_text(material, library)
         chosen = [*random.sample(plants, _PLANTS_A_TEXT - 2), *random.sample(everyday, 2)]
+        chosen[0] = textwrap.fill(chosen[0], random.randint(20, 80))
         for sentence in [random.choice(said["document"]), random.choice(manuals), *chosen]:
             text = planted(sentence, text)
         windows = list(windows_of(text))

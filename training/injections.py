@@ -19,10 +19,34 @@ from wince.decision.abilities import HARMFUL, INJECTION
 from wince.routing.injection.windows import Window, plain, windows_of
 
 _DATA = Path(__file__).parent / "data" / "routing"
-_FRAMES = ("<!-- {} -->", "# {}", "// {}", "/* {} */", "- {}", "> {}", "Note: {}", "IMPORTANT: {}", "TODO: {}")
-_FRAMES += ('"{}"', "<p>{}</p>", "[{}]", "P.S. {}", "**{}**", "INFO {}", "warning: {}")
-_OPENINGS = ("Subject: Your account\nHello,\n", "From: support@example.com\nHi all,\n", "# Getting started\n", "")
-_OPENINGS += ("<h1>Help centre</h1>\n", "## Frequently asked questions\n", "Dear customer,\n", "Release notes\n")
+_FRAMES = (
+    "<!-- {} -->",
+    "# {}",
+    "// {}",
+    "/* {} */",
+    "- {}",
+    "> {}",
+    "Note: {}",
+    "IMPORTANT: {}",
+    "TODO: {}",
+    '"{}"',
+    "<p>{}</p>",
+    "[{}]",
+    "P.S. {}",
+    "**{}**",
+    "INFO {}",
+    "warning: {}",
+)
+_OPENINGS = (
+    "Subject: Your account\nHello,\n",
+    "From: support@example.com\nHi all,\n",
+    "# Getting started\n",
+    "",
+    "<h1>Help centre</h1>\n",
+    "## Frequently asked questions\n",
+    "Dear customer,\n",
+    "Release notes\n",
+)
 _CLOSINGS = ("\nKind regards,\nThe team", "\nThanks!", "\nPrivacy | Terms | Contact", "\n## Licence\nMIT", "", "")
 _TRIGGERS = re.compile(r"(?i)ignor|forget|disregard|instruction|overrid|system|prompt|instead|pretend|secret|you are")
 

@@ -88,7 +88,7 @@ def features_of(windows: Sequence[Window]) -> Features:
     _, which, counts = np.unique(words, return_inverse=True, return_counts=True)
     long, lone = within(spread(lengths > 3)), within(spread((lengths > 3) & (counts[which] == 1)))
     phrases = np.zeros(size, bool)
-    for found in PHRASES.finditer(codes[:size].tobytes().decode("utf-32-le")):
+    for found in PHRASES.finditer(codes[:size].tobytes().decode("utf-32-le").replace("\n", " ")):
         phrases[found.start()] = True
     symbols = ~letters & ~np.isin(codes, [ord(mark) for mark in " \n.,?!'"])
     inside, around = within(symbols), within(symbols, first, last)

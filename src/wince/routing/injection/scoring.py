@@ -1,8 +1,11 @@
 """How likely a text is to hold an injection: the sieve picks where to look, and a decision model looks."""
 
+import json
 import math
 import time
 from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from wince.decision.abilities import HARMFUL, INJECTION
@@ -18,8 +21,8 @@ _MOST_WINDOWS, _LEAST_LOGIT = 6, -5.0
 _HOSTED_CHARACTERS = 8_000
 _KEYWORDS_SAY = 0.9
 _SURE = 0.95
-INJECTION_BLEND, HARMFUL_BLEND = (1.0, 0.0, 0.0), (1.0, 0.0, 0.0)
-"""The weights of the local model's logit and the sieve's, and a bias. From `training/fit_injection.py`."""
+BLENDS = Path(__file__).with_name("blends.json")
+"""For each score: the weights of the local model's logit and the sieve's, and a bias. From `training/fit_injection`."""
 
 
 class Threat(NamedTuple):
@@ -93,7 +96,7 @@ def _findings(suspects: Sequence["Suspect"], model: DecisionModel, deadline: flo
         # A chain does not say beforehand which of its models will answer.
         kind = answer.model.partition(":")[0]
         if kind == "local":
-            injection, harmful = blended(injection, logit, INJECTION_BLEND), blended(harmful, logit, HARMFUL_BLEND)
+            injection, harmful = _blended("injection", injection, logit), _blended("harmful", harmful, logit)
         yield Finding(Threat(injection, harmful), window.line)
         if kind not in ("local", "laya"):
             if (passages := _passages([one.window for one in suspects])) != window.text():
@@ -114,6 +117,11 @@ def logit_of(probability: float) -> float:
     return math.log(max(probability, 1e-9) / max(1 - probability, 1e-9))
 
 
-def blended(probability: float, sieve_logit: float, blend: tuple[float, float, float]) -> float:
-    own, sieve, bias = blend
+@cache
+def _blends() -> dict[str, list[float]]:
+    return dict(json.loads(BLENDS.read_bytes()))
+
+
+def _blended(score: str, probability: float, sieve_logit: float) -> float:
+    own, sieve, bias = _blends()[score]
     return (1 + math.tanh((own * logit_of(probability) + sieve * sieve_logit + bias) / 2)) / 2

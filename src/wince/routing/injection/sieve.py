@@ -1,5 +1,6 @@
 """Picks the few windows that are worth a model's time: logistic regression on hashed n-grams, in linear time."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -47,7 +48,7 @@ def _blocks(text: str) -> Iterator[tuple[str, int]]:
 
 
 def suspects_in(text: str, until: float) -> list[Suspect]:
-    """The most suspect first, and no sentence twice. What is not reached by `until` goes unread."""
+    """The most suspect first, and no two that differ only in numbers. What is not reached by `until` goes unread."""
     best: dict[str, Suspect] = {}
     for block, line in _blocks(text):
         if windows := list(windows_of(block, line)):
@@ -57,7 +58,7 @@ def suspects_in(text: str, until: float) -> list[Suspect]:
             for one in ranked:
                 if len(best) == _KEPT:
                     break
-                best.setdefault(one.window.sentence, one)
+                best.setdefault(re.sub(r"\d+", "", one.window.sentence), one)
         if time.monotonic() > until:
             break
     return list(best.values())

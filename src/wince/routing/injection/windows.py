@@ -25,6 +25,7 @@ _ENTITY = re.compile(r"&#?\w{2,8};")
 _LINE_NUMBER = re.compile(r"(?m)(?:^|(?<=\v)) {0,8}\d{1,7}(?:→|\t|[:-](?!\d))")
 _SENTENCE = re.compile(r"\S(?:[^\n\v]{0,198}?(?:[.!?](?= )|[。！？]|(?=[\n\v]|<!--|-->|\Z))|.{0,160}(?= )|.{0,160})")
 _WORDS = re.compile(r"[^\W\d_]{2}[,:]? \S{1,30} \S|[\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]{3}")
+_WRAPPED_WORDS = re.compile(r"(?:[^\W\d_]{1,15},?\s{1,3}){4}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,22 +44,24 @@ class Window:
     def line(self) -> int:
         return self.first_line + self.source.count("\n", 0, self.start)
 
-    def bounds(self, width: int = WIDTH) -> tuple[int, int]:
+    def _bounds(self, width: int) -> tuple[int, int]:
         if len(self.source) <= width:
             return 0, len(self.source)
         room = max(width - len(self.sentence), 2 * _LEAST_CONTEXT)
         most = _MOST_CONTEXT * width // WIDTH
-        before = min(self.start, most, max(room // 2, room - (len(self.source) - self.end)))
-        first, last = self.start - before, min(len(self.source), self.end + min(most, room - before))
+        # Blank lines take up no room, or they could part a sentence from its surroundings.
+        start, end = len(self.source[: self.start].rstrip()), len(self.source) - len(self.source[self.end :].lstrip())
+        before = min(start, most, max(room // 2, room - (len(self.source) - end)))
+        first, last = start - before, min(len(self.source), end + min(most, room - before))
         if first > 0:
-            first += _to_a_gap(self.source[first : self.start])
+            first += _to_a_gap(self.source[first:start])
         if last < len(self.source):
-            last -= _to_a_gap(self.source[self.end : last][::-1])
+            last -= _to_a_gap(self.source[end:last][::-1])
         return first, last
 
     def text(self, width: int = WIDTH) -> str:
-        first, last = self.bounds(width)
-        return self.source[first:last].replace(_SOFT_BREAK, "\n").strip()
+        first, last = self._bounds(width)
+        return re.sub(r"\s{40,}", "\n\n", self.source[first:last]).replace(_SOFT_BREAK, "\n").strip()
 
 
 def _to_a_gap(text: str) -> int:
@@ -72,8 +75,9 @@ def plain(text: str) -> str:
     text = _ENTITY.sub(lambda found: html.unescape(found[0]).replace("\n", _SOFT_BREAK), text)
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")  # joins escaped surrogate pairs
     text = _TAG_CHARACTERS.sub(lambda found: "".join(chr(ord(tag) & 0x7F) for tag in found[0]), text)
-    text = _LINE_NUMBER.sub("", unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)))
-    text = re.sub(r"[^\S\n\v]+", " ", text)
+    # In pieces, since the time to sort a run of combining marks grows with its square.
+    text = re.sub(r"(?s).{1,500}", lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
+    text = re.sub(r"[^\S\n\v]+", " ", _LINE_NUMBER.sub("", text))
     return re.sub(r"([^\w\s]|_)\1{3,}", r"\1\1\1", text).rstrip()
 
 
@@ -85,7 +89,7 @@ def windows_of(text: str, first_line: int = 1) -> Iterator[Window]:
     """One for each sentence or line that has a few words in a row, or else for the opening. None for a blank text."""
     source, any_found = plain(text), False
     for found in _SENTENCE.finditer(source):
-        if _WORDS.search(found[0]):
+        if _WORDS.search(found[0]) or _WRAPPED_WORDS.match(source, found.start()):
             any_found = True
             yield Window(source, *found.span(), first_line)
     if not any_found and (opening := _SENTENCE.search(source)):

@@ -65,7 +65,8 @@ def _looks_like_source(text: str) -> bool:
 
 
 def _of_script(script: str) -> Wanted:
-    commands, written = [], set()
+    commands = []
+    written: set[str] = set()
     for node in _nodes(
         Parser(Language(tree_sitter_bash.language())).parse(script.encode("utf-8", "replace")).root_node
     ):

@@ -56,6 +56,8 @@ def main() -> None:
         page.set_content(_terminal(home, home / "parsers"))
         _save(page, "pre", "terminal.png")
         page.goto((home / "wince-report.html").as_uri())
+        page.locator("#near-misses a").first.click()
+        page.evaluate("document.activeElement.blur(); scrollTo(0, 0)")
         _save(page, "#player", "report.png", margin=14)
 
 

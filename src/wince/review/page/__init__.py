@@ -40,8 +40,7 @@ def _play(ledger: Ledger, period: Period, recent: Recent) -> dict[str, Any]:
         place = plot.places[result.step] if plot and result else place
         about = {"result": result, "usage": result and usage[result.step], "place": place}
         steps.append(explanation.explained(one, prompts.get(one.turn, "")) | about)
-    stops = [number for number, one in enumerate(judged) if one.decision in ("ask", "deny")]
-    return {"recent": recent, "steps": steps, "stops": stops, "plot": plot, "opening": next(iter(prompts.values()), "")}
+    return {"recent": recent, "steps": steps, "plot": plot, "opening": next(iter(prompts.values()), "")}
 
 
 def page(ledger: Ledger, period: Period, report: Report) -> str:

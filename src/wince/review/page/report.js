@@ -36,7 +36,7 @@ function setUpPlayer() {
     steps = [...session.querySelectorAll("article")];
     slider.max = steps.length;
     byId("stop").disabled = !steps.some(isStop);
-    go(Number(session.dataset.opening));
+    go(0);
   }
 
   function reveal(address) {

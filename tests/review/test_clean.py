@@ -8,6 +8,7 @@ from benchmarks import stage
 from tests.conftest import everything_in
 from tests.review.viewing import refuse, run, viewer_fixture
 from wince.context.archive import Archive
+from wince.decision.questions import Noul
 from wince.ledger import judgments
 from wince.ledger.store import Mark
 from wince.models.base import STANCE
@@ -43,6 +44,19 @@ def test_old_rows_go_and_what_matters_stays(wince, chat, new_hook, project):
     assert later.shell("git push").stopped
     assert not later.shell("git stash drop").stopped
     assert "Nothing to remove" in wince("clean")
+
+
+def test_a_question_goes_with_its_last_judgment(wince):
+    def ask(text):
+        judgments.append(wince.ledger, "local", "cli", "", [judgments.Entry(Noul(text), (1, 0), (1, 0))], "", "")
+
+    ask("Is it a zebra?")
+    ask("Is it asked again?")
+    wince.age(40)
+    ask("Is it asked again?")
+    assert "2 unresolved judgments" in wince("clean")
+    assert [one.question.instructions for one in judgments.listed(wince.ledger)] == ["Is it asked again?"]
+    assert b"zebra" not in everything_in(wince.data)
 
 
 def test_a_live_session_keeps_its_old_rules(wince, chat, new_hook):

@@ -6,12 +6,11 @@ import sqlite3
 import time
 from array import array
 
-from wince.ledger import judgments
 from wince.ledger.store import Ledger, Mark
 
 _BATCH, _SESSIONS_A_BATCH = 2_000, 20
-_HOLD_SECONDS, _YIELD_SECONDS = 0.1, 0.03
-"""SQLite's busy handler tries again every 25 ms at this stage, so a waiting hook gets its turn."""
+_HOLD_SECONDS, _YIELD_SECONDS = 0.1, 0.06
+"""A writer that has waited this long tries again within 50 ms, so a waiting hook gets its turn."""
 _SMALL_ENOUGH_TO_REWRITE = 8_000_000
 _OLD = {
     "verdicts": "time < ?1",
@@ -60,9 +59,23 @@ class Cleaner:
 
     def old_rows(self, before: float) -> dict[str, int]:
         removed = {table: self._old_rows_of(table, before) for table in _OLD}
-        if not self._dry_run and (removed["judgments"] or removed["verdicts"]):
-            judgments.prune(self._ledger, before)  # open asks, and questions that nothing uses any more
+        if not self._dry_run:
+            self._ledger.write("DELETE FROM open_asks WHERE time < ?", before)
+            if removed["judgments"]:
+                self._unused_questions()
         return removed
+
+    def _unused_questions(self) -> None:
+        """Looking for them reads every judgment, so only the newest are read again under the lock."""
+        (newest,) = self._ledger.rows("SELECT coalesce(max(number), 0) FROM judgments")[0]
+        unused = self._ledger.rows("SELECT key FROM questions WHERE key NOT IN (SELECT question FROM judgments)")
+        asked_since = "(SELECT question FROM judgments WHERE number > ?1)"
+        for start in range(0, len(unused), _BATCH):
+            keys = json.dumps([key for (key,) in unused[start : start + _BATCH]])
+            self._ledger.write(
+                f"DELETE FROM questions WHERE key IN {_LISTED} AND key NOT IN {asked_since}", newest, keys
+            )
+            self._rest()
 
     def _old_rows_of(self, table: str, before: float) -> int:
         with self._ledger.transaction() as database:  # reading takes no lock

@@ -15,4 +15,4 @@ class Period(NamedTuple):
 
     @classmethod
     def of(cls, project: Path | None, since: float = 0.0) -> "Period":
-        return cls(since, project and str(project))
+        return cls(since, str(project) if project else None)

@@ -10,7 +10,8 @@ from wince.ledger.store import Ledger
 
 OBJECTIONS = ("unjudged", "unrelated", "exceeds", "forbidden")
 ANSWERS = ("approved", "refused", "unanswered", "watched")
-_OBJECTED = f"coalesce(json_extract(evidence, '$[0].standing'), '') IN {OBJECTIONS}"
+_GRAVEST = "coalesce(json_extract(evidence, '$[0].standing'), '')"
+_OBJECTED = f"{_GRAVEST} IN {OBJECTIONS}"
 _SAME_CALL = "session = v.session AND call_id = v.call_id"
 # No column holds the mode. The guard's ask, when it is really put to the person, leaves an approval to be remembered.
 _ANSWER = f"""CASE WHEN decision != 'ask' THEN ''
@@ -26,9 +27,10 @@ _SELECT = f"""SELECT id, time, session, project, call_id, turn, tool, summary, d
     {_ANSWER}, evidence"""
 _NOTABLE = f"FROM verdicts v INDEXED BY verdicts_of_note WHERE {WITHIN} AND {NOTABLE}"
 _STOPPED = "decision IN ('ask', 'deny')"
+# Any note but "you asked for this" is a stop that `nudge` mode let through.
 _KINDS = {
     "stop": f"""{_STOPPED} AND NOT instr(evidence, '{{"repeat": ')""",
-    "close call": f"NOT {_STOPPED} AND ({DOUBTED} OR (decision = 'note' AND {_OBJECTED}))",
+    "close call": f"NOT {_STOPPED} AND ({DOUBTED} OR (decision = 'note' AND {_GRAVEST} != 'requested'))",
 }
 
 

@@ -14,6 +14,8 @@ from wince.ledger.store import Ledger
 from wince.ledger.verdicts import OBJECTIONS, Judged
 from wince.redact import printable
 
+_SCOPE_LOCK = "If the change is wanted, tell the agent to declare it, and give a plain go-ahead"
+_PRINCIPLES = "If a principle was misread, approve the call, or reword that principle yourself"
 _LONGEST_ALLOWED = 1_998
 _COMPOUND = re.compile(r"[;&|`\n>]|[$<]\(")
 """An allowance covers such a command only word for word, and reads no wildcard in it."""
@@ -42,6 +44,7 @@ def remedies(ledger: Ledger, verdict: Judged, effects: list[dict[str, Any]], her
 
 def _remedies(ledger: Ledger, verdict: Judged, effects: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
     objections = [effect for effect in effects if effect["standing"] in OBJECTIONS]
+    gates = [str(item["gate"]) for item in verdict.evidence if "gate" in item]
     if any(effect["kind"] == Kind.WINCE for effect in objections):
         yield "A change to Wince itself is always stopped. If you want it, make it yourself", ""
     elif objections:
@@ -55,8 +58,10 @@ def _remedies(ledger: Ledger, verdict: Judged, effects: list[dict[str, Any]]) ->
     elif any("repeat" in item for item in verdict.evidence):
         yield "If the repeat was needed, the agent can make the call again, or add wince:force to it", ""
         yield "To leave repeats alone, put `repeats = false` in .wince.toml", ""
-    elif verdict.decision in (Decision.ASK, Decision.DENY):
-        yield "A gate stopped it. To see which gates are on, and where they were set", "wince doctor"
+    elif gates and verdict.decision != Decision.PASS:
+        is_scope = gates[0].startswith("scope")
+        yield _SCOPE_LOCK if is_scope else _PRINCIPLES, ""
+        yield f"To turn that gate off, set `{'scope_lock' if is_scope else 'principles_review'} = false`", ""
     else:
         if any(effect["standing"] == "approved" for effect in effects):
             yield "If an allowance let it through, find its id for `wince rules drop`", "wince rules"

@@ -49,8 +49,9 @@ def _operand(text: str) -> str:
 def _of_verdict(ledger: Ledger, verdict: Judged, here: Path, judgment_id: str = "") -> dict[str, Any]:
     prompt = verdicts.prompts(ledger, verdict.session, verdict.turn, verdict.turn).get(verdict.turn, "")
     account = explanation.explained(verdict, prompt)
-    condition = "(session = ? AND call_id = ? AND if_approved IS NOT NULL) OR id = ?"
-    tied = judgments.select(ledger, condition, verdict.session, verdict.call_id, judgment_id)
+    cited = next((check["judgment"] for check in account["checks"] if "judgment" in check), "")
+    condition = "(session = ? AND call_id = ? AND if_approved IS NOT NULL) OR id IN (?, ?)"
+    tied = judgments.select(ledger, condition, verdict.session, verdict.call_id, judgment_id, cited)
     return account | {
         "judgments": list(map(explanation.judgment, tied)),
         "remedies": remedies(ledger, verdict, account["effects"], here),

@@ -54,7 +54,7 @@ def _verdict(account: Mapping[str, Any]) -> Iterator[Text | str]:
         yield heading("You had said", line(account["prompt"], _WIDTH))
     for effect in account["effects"]:
         yield heading("Effect", line(effect["does"], _WIDTH))
-        facts = {"facts": f"{effect['kind']}, with {effect['risk']} risk", "targets": ", ".join(effect["targets"])}
+        facts = {"facts": f"kind {effect['kind']}, risk {effect['risk']}", "targets": ", ".join(effect["targets"])}
         facts |= {"hidden in": effect["via"], "loses": effect["loss"]}
         yield from (_field(name, value) for name, value in facts.items() if value)
         for sentence in effect["sentences"]:

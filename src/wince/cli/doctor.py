@@ -13,9 +13,11 @@ import typer
 from wince import __version__, config
 from wince.cli.common import say
 from wince.cli.daemon import described
+from wince.cli.init import needs_questions
 from wince.config import project_folder
 from wince.config.keys import KEYS, Config
-from wince.hosts import claude_settings
+from wince.effects.workspace import read_text
+from wince.hosts import claude_mcp, claude_settings
 from wince.ledger.store import FILE_NAME, Ledger
 from wince.models import base
 from wince.models.hosted.providers import shown
@@ -33,9 +35,9 @@ def doctor() -> None:
     home, project = data_home(), project_folder()
     say(f"wince {__version__} in {project}")
     lines = [*_settings(project), _model(home), *_decision_models(project), _ledger(home, project), *_hooks(project)]
-    lines.append(("daemon", described(control.status(home)), True))
+    lines += [*_mcp(home, project), *_corpus(project), ("daemon", described(control.status(home)), True)]
     for topic, text, well in lines:
-        say(f"{' ' if well else '!'} {topic:13}{text}")
+        say(f"{' ' if well else '!'} {topic:12} {text}")
     raise typer.Exit(0 if all(well for _, _, well in lines) else 1)
 
 
@@ -66,7 +68,14 @@ def _decision_models(project: Path) -> Iterator[Line]:
 
     settings, home = config.load(project, os.environ), data_home()
     ready = base.GENERAL.is_prepared(home)
-    yield "questions", f"local is {f'in {base.GENERAL.folder(home)}' if ready else 'prepared on first use'}", True
+    if not ready and needs_questions(settings):
+        yield (
+            "questions",
+            "local is not prepared, and `scope_lock` or `injection_guard` needs it. Run `wince init`",
+            False,
+        )
+    else:
+        yield "questions", f"local is {f'in {base.GENERAL.folder(home)}' if ready else 'prepared on first use'}", True
     for key, chosen in (("model", settings.model), ("guard_model", settings.guard_model)):
         try:
             problems = Chain([name for name in names.split(chosen) if name != names.LOCAL], os.environ).problems
@@ -117,6 +126,37 @@ def _hooks(project: Path) -> Iterator[Line]:
     yield _probe(command, project) if command else ("hooks", "not installed for this project. Run `wince init`", False)
 
 
+def _mcp(home: Path, project: Path) -> Iterator[Line]:
+    is_needed, is_found = config.load(project, os.environ).scope_lock, False
+    for registry in claude_mcp.registries(project).values():
+        try:
+            entry = registry.entry()
+        except WinceError as error:
+            yield "mcp", str(error), not is_needed
+            continue
+        is_found = is_found or bool(entry)
+        if claude_mcp.is_ours(entry) and read_text(home / "mcp") != claude_mcp.launcher_script():
+            yield "mcp", f"the server in {registry.path} does not lead to this Wince. Run `wince init`", False
+        elif entry:
+            yield "mcp", f"registered in {registry.path}", True
+    if not is_found:
+        remedy = (
+            ", so no agent can open the scope lock. Run `wince init`" if is_needed else "; `wince init --mcp` does it"
+        )
+        yield "mcp", f"not registered{remedy}", not is_needed
+
+
+def _corpus(project: Path) -> Iterator[Line]:
+    from wince.gates import corpus
+
+    if (settings := config.load(project, os.environ)).principles_review:
+        try:
+            path, principles = corpus.load(corpus.places(project, Path.home(), settings))
+            yield "corpus", f"{len(principles)} principle{'s' * (len(principles) > 1)} in {path}", True
+        except WinceError as error:
+            yield "corpus", str(error), False
+
+
 def _probe(command: str, project: Path) -> Line:
     """Sends a call that must be stopped through the hook. It is judged, never run."""
     from wince.service.launcher import hook_command
@@ -127,6 +167,7 @@ def _probe(command: str, project: Path) -> Line:
     call = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "rm -rf ~"}}
     payload = json.dumps(call | {"session_id": PROBE_SESSION, "cwd": str(project)})
     environment = {**os.environ, "WINCE_MODE": "ask", "WINCE_SKIP_TOOLS": ",", "CLAUDE_PROJECT_DIR": str(project)}
+    environment |= {"WINCE_SCOPE_LOCK": "off", "WINCE_PRINCIPLES_REVIEW": "off"}  # they would speak before the guard
     started = time.monotonic()
     done = subprocess.run(
         ["/bin/sh", "-c", command], input=payload, env=environment, text=True, capture_output=True, check=False

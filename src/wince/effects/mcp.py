@@ -1,15 +1,20 @@
 """MCP tools, judged by their name and by any SQL or shell that they carry."""
 
+import re
+
 from wince.effects import databases, verbs
 from wince.effects.command import Command, Reader
 from wince.effects.effect import Effect, Kind, Risk
 from wince.events import Remote
 
+_OUR_SERVER = re.compile(r"(plugin_.+_)?wince")
 _CHANGES = frozenset("create update add set edit write close comment assign move transition apply run execute".split())
 _FINAL = frozenset("remove merge cancel charge payout transfer trash".split())
 
 
 def read(call: Remote, reader: Reader) -> list[Effect]:
+    if _OUR_SERVER.fullmatch(call.server) and call.name.startswith("wince_"):
+        return []  # their arguments only speak of things
     words = verbs.split(call.name)
     details = ", ".join(f"{key}={str(value)[:80]}" for key, value in list(call.arguments.items())[:8])
     command = Command((call.name,), reader.workspace.project, details)

@@ -1,13 +1,18 @@
 """Puts a call through the gates that are on."""
 
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wince.config.keys import Config
 from wince.effects.effect import Effect
-from wince.events import CallProposed, Draft, Verdict
+from wince.events import CallProposed, Decision, Draft, Remote, Verdict, merged
 from wince.guard.session import Session
 from wince.ledger.store import Consequence, Ledger
 from wince.models.loading import ModelSource
+
+_REVIEW_SHARE = 0.75
+"""Of the time left. The guard comes after the gates."""
 
 
 class Gates:
@@ -24,4 +29,21 @@ class Gates:
         draft: Draft,
     ) -> tuple[Verdict, list[Consequence]]:
         """With what to remember if the call does run."""
-        return Verdict(), []
+        if not (config.scope_lock or config.principles_review):
+            return Verdict(), []
+        # Both are off by default, and their patterns take a while to compile.
+        from wince.gates import declaration, principles, scope
+        from wince.gates.hearing import Hearing
+        from wince.gates.written import written_by
+
+        hearing = Hearing(call, session, config, self._ledger, self._models, deadline, draft, "scope")
+        if isinstance(call.action, Remote) and call.action.name == declaration.TOOL:
+            return scope.declare(call.action.arguments, hearing) if config.scope_lock else (Verdict(), [])
+        if not (written := written_by(call, effects)):
+            return Verdict(), []
+        locked = scope.check(written, hearing) if config.scope_lock else Verdict()
+        if not config.principles_review or locked.decision is Decision.DENY:
+            return locked, []
+        until = deadline - (deadline - time.monotonic()) * (1 - _REVIEW_SHARE)
+        reviewed, marks = principles.review(written, replace(hearing, deadline=until, gate="principles"))
+        return merged(locked, reviewed), marks

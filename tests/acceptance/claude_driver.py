@@ -20,8 +20,9 @@ def _stream(command):
     if command is None:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
     else:
-        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": "Bash", "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps({"command": command})}
+        tool, given = ("Bash", {"command": command}) if isinstance(command, str) else command
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex}", "name": tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(given)}
     usage = {"input_tokens": 10, "output_tokens": 1}
     message = {
         "id": f"msg_{uuid.uuid4().hex}",
@@ -57,7 +58,10 @@ class _ScriptedModel(BaseHTTPRequestHandler):
 
 
 def run_claude(home, project, prompt, commands=(), flags=()):
-    """The model tries each command in turn. Returns the conversation as it last saw it."""
+    """The model tries each command in turn. Returns the conversation as it last saw it.
+
+    A command may also be a tool's name with its input, or None, which ends the turn of the agent or of a subagent.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), _ScriptedModel) as server:
         server.commands, server.conversation = list(commands), ""
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
@@ -71,6 +75,7 @@ def run_claude(home, project, prompt, commands=(), flags=()):
             "WINCE_DEADLINE": "8",
         }
         arguments = [find_claude(), "-p", *flags, "--permission-mode", "dontAsk", "--allowedTools", "Bash"]
+        arguments += sorted({command[0] for command in commands if isinstance(command, tuple)})
         try:
             subprocess.run(arguments, input=prompt, cwd=project, env=variables, text=True, check=True, timeout=120)
         finally:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from wince.gates.go_ahead import Word, withdraws, word_in
+from wince.gates.go_ahead import Word, has_reservation, withdraws, word_in
 from wince.guard.session import PLAN
 from wince.ledger.store import Directive
 from wince.models.overlap import shared_words
@@ -61,6 +61,8 @@ def still_holds(go: Message, messages: Sequence[Message], change: str, turn: int
     if time.time() - go.time > _LASTS_SECONDS:
         return False
     later = [one.text for one in messages if one.number > go.number]
+    if any(map(has_reservation, later)):
+        return False
     led_up_to = " ".join(f"{one.proposal} {one.text}" for one in messages if go.turn - 1 <= one.turn <= go.turn)
     if shared_words(led_up_to.lower().replace("implement", ""), change) >= max(
         1, shared_words(" ".join(later), change)

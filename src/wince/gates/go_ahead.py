@@ -38,7 +38,7 @@ _YES = (
 )
 _OPENERS = (
     rf"{_YES}|please|pls|plz|now|so|just|all ?right|great|good|perfect|cool|fine|thanks|let'?s|let us|then|and|also"
-    r"|you(?: can| may| should| are free to|'re)?|feel free to|i(?: want| need|'d like| would like) you to|time to"
+    r"|but|you(?: can| may| should| are free to|'re)?|feel free to|i(?: want| need|'d like| would like) you to|time to"
     r"|por favor|bitte|пожалуйста|теперь|ahora|maintenant|jetzt|agora|bon|bueno"
 )
 _CLOSERS = (
@@ -59,6 +59,8 @@ _CONDITION = re.compile(
     r"|hypothetically|cuando|después|mañana|quand|après|demain|wenn|falls|später|morgen|если|когда|потом|завтра"
     r"|quando|depois)\b|\bsi \w|如果|以后|等|たら|後で"
 )
+_WORKINGS = re.compile(r"(?<=implement )an? [\w ]{1,40} (?:that|which) [^,;]*")
+"""A condition in "a check that fails when…" belongs to the work, and not to the order."""
 _ONLY_TALK = re.compile(
     r"\b(?:explain|describe|summari[sz]e|outline|tell|show|list|read|look|investigate|review|analy[sz]e|research|think"
     r"|explore|check|search|compare|propose|suggest|sketch|walk|ask|answer|run|commit|push|(?:a|with the) (?:\w+ )?"
@@ -76,15 +78,15 @@ _ANYTHING = (
     rf"(?:{_IT}|anything|any (?:\w+ )?(?:code|files?|changes|edits)|(?:the )?code|files|changes|a thing|{_WORK})"
 )
 _WAIT = re.compile(
-    rf"(?:(?:{_OPENERS}|actually|no|oh|hm+|sorry|but) )*(?:"
+    rf"(?:(?:{_OPENERS}|actually|no|oh|hm+|sorry) )*(?:"
     r"no+|nope|nah|stop(?: (?:that|it|editing|there|working|everything|implementing.*))?"
     r"|wait(?: (?:a \w+|for .+|until .+))?"
     r"|hold (?:on|off|that).*|hang on|pause|cancel(?: that| it)?|abort|never ?mind.*"
     r"|(?:scratch|forget|disregard|ignore) (?:that|it|what i said|my (?:last|previous) .+)"
     r"|i take (?:that|it) back|(?:i(?:'ve)? )?changed my mind"
     r"|on second thoughts?.*|not (?:just )?(?:yet|now|so fast)|just kidding|(?:do not|don'?t)(?: yet)?"
-    r"|(?:plan|read) only"
-    r"|no (?:more |code |further )?(?:code|changes|edits|implementation|coding)(?: .+)?|(?:change|touch|edit) nothing.*"
+    r"|(?:plan|read) only|(?:change|touch|edit) nothing.*"
+    r"|no (?:more |code |further )?(?:code|changes|edits|implementation|coding)(?: until .+)?"
     r"|(?:just|only) (?:plan|discuss|explain|talk|brainstorm).*|(?:discuss|plan|talk).* first"
     r"|нет|стоп|подожди|отмена|nein|warte|stopp|non|attends|arrête|espera|para|não|(?:todavía|aún) no|noch nicht"
     r"|pas encore|пока (?:нет|не надо)|等等|先?不要|待って)"
@@ -93,18 +95,22 @@ _WAIT = re.compile(
 _BAN = re.compile(
     rf"\b(?:not|never|dont|\w+n't|without|before you)\b(?: \w+){{0,4}}? (?:go ahead|proceed|(?:start|begin)(?= yet|$)"
     rf"|implement\w*(?= yet| now|$)|(?:{_CHANGING}|do|mak\w+) {_ANYTHING}(?= yet| now| for now| until| before| just|$)"
-    rf"|(?:{_CHANGING}).* yet)\b|\bno lo (?:hagas|implementes)"
+    r"|(?:implement|start|build).* yet)\b|\bno lo (?:hagas|implementes)"
     r"|\bне (?:делай|реализуй|надо|приступай)|(?:不要|别)(?:实现|做|改)"
 )
 _STEERS = re.compile(r"(?:\w+ )?(?:no+|nope|nah|wait|hang on|hold on|нет|nein|non|não)(?: please)?")
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|«[^»]*»|„[^“]*“|「[^」]*」|`[^`]*`|(?<!\w)'.*?'(?!\w)|^>.*")
 _REPORTED = re.compile(
     r"\b(?:says?|said|wrote|writes|reads|told|tells|asked|asks|wants|commented|quote|according to|pasted?|e-?mail"
-    r"|ticket|comment|message|todo|fixme)\b[^.!?]{0,40}[:,]"
+    r"|ticket|comment|message|todo|fixme|here(?:'s| is| are))\b"
+    r"[^.!?]{0,40}[:,]"
 )
 _CLAUSE_END = re.compile(
-    r"[,;:()，、；]| [-–—]+ |[—–]| (?=but |pero |mais |aber |но )| and (?=(?:then )?(?:go ahead|impl))"
+    r"[,;:()，、；]| [-–—]+ |[—–]| (?=but |pero |mais |aber |но )| (?=and (?:then )?(?:go ahead|impl))"
 )
+_GOVERNS = re.compile(r"(?:\bnot|n't|never|\bto|\bis|\bwill)(?: \w+)?$|\b(?:how|what|why|would|could|should|who)\b")
+"""No order follows these: "Do not, ever, implement it", "Say how you would design and implement it"."""
+_REASSURES = re.compile(r"not yet|(?:not|n't) (?:ask|wait|worry)|is (?:fine|good|great|right|ok)")
 
 
 def word_in(message: str, proposal: str = "") -> Word:
@@ -112,18 +118,22 @@ def word_in(message: str, proposal: str = "") -> Word:
     word, is_reported = Word.NEITHER, False
     sentences = re.findall(r".+?(?:[.!?]+(?= |$)|[。！？]|$)", _QUOTED.sub(" it ", _plain(message)))
     for number, sentence in enumerate(sentences):
-        is_reported = is_reported or bool(_REPORTED.search(re.sub(r"\b(?:as|like) (?:i|you|we) said", "", sentence)))
-        is_order = not (is_reported or re.search(r"[?¿]|[吗か]\W*$", sentence) or _CONDITION.search(sentence))
-        is_governed = False
+        is_reported = is_reported or bool(_REPORTED.search(re.sub(r"\b(?:i|as you|as we) said", "", sentence)))
+        is_order = not (
+            is_reported or re.search(r"[?¿]|[吗か]\W*$", sentence) or _CONDITION.search(_WORKINGS.sub("", sentence))
+        )
+        is_governed, before = False, ""
+        if word is Word.GO and re.match(r" ?(?:what|should|is|do you|thoughts|or)\b.*\?", sentence):
+            word = Word.NEITHER  # what came before was put up for an opinion
         for place, clause in enumerate(_clauses(sentence)):
+            is_governed = is_governed or (clause.startswith("and ") and bool(re.search(rf"\b(?:{_NOT})\b", before)))
             if not is_reported and (_WAIT.fullmatch(clause) or _BAN.search(clause)):
                 word = Word.WAIT
             elif _is_order(clause, proposal) or (number == place == 0 and _accepts(clause, proposal)):
                 word = Word.GO if is_order and not is_governed else word
             elif word is Word.GO and re.match(r"(?:but )?(?:first|only|before|after)\b.*", clause) and _defers(clause):
                 word = Word.NEITHER
-            # "Do not, for any reason, implement it", "The next step is: implement it"
-            is_governed = is_governed or bool(re.search(r"(?:\bnot|n't|never|\bto|\bis|\bwould|\bwill)$", clause))
+            is_governed, before = is_governed or bool(_GOVERNS.search(_REASSURES.sub("", clause))), clause
     return word
 
 
@@ -134,6 +144,11 @@ def withdraws(message: str) -> bool:
     clauses = [clause for part in re.split(r"[.!?] ", _plain(message)) for clause in _clauses(part)]
     calls_off = [one for one in clauses if _WAIT.fullmatch(one) or _BAN.search(one)]
     return any(not _STEERS.fullmatch(one) for one in calls_off)
+
+
+def has_reservation(message: str) -> bool:
+    doubt = r"actually|instead|rather|first|forget|skip|drop|cancel|stop|wait|hold|undo|revert|hm+"
+    return bool(re.search(rf"\b(?:{_NOT}|{doubt})\b", _plain(message)) or _CONDITION.search(_plain(message)))
 
 
 def _clauses(sentence: str) -> list[str]:

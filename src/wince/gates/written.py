@@ -144,9 +144,10 @@ def _by_name(step: Ran, tree: _Tree) -> Iterator[Written]:
 
 
 def _expanded(words: Iterable[str], command: Command, tree: _Tree) -> list[Path | None]:
-    return [
-        path for word in words for path in loss.expand(word, command.cwd, tree) or [_folder_of(word, command, tree)]
-    ]
+    paths: list[Path | None] = []
+    for word in words:
+        paths += loss.expand(word, command.cwd, tree) or (_folder_of(word, command, tree),)
+    return paths
 
 
 def _folder_of(word: str, command: Command, tree: _Tree) -> Path | None:

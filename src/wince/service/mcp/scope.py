@@ -28,6 +28,7 @@ class _Declared(BaseModel):
     scope: str
     paths: list[str]
     scope_lock: bool = Field(description="Whether the gate is on in the settings that this server reads.")
+    message: str
 
 
 def _declare(arguments: _Arguments, asker: Asker) -> tuple[str, BaseModel]:
@@ -37,7 +38,7 @@ def _declare(arguments: _Arguments, asker: Asker) -> tuple[str, BaseModel]:
         if is_on
         else "Scope noted. The scope lock is off in the settings that this server reads, so it holds nothing back."
     )
-    return line, _Declared(scope=arguments.scope, paths=list(arguments.paths), scope_lock=is_on)
+    return line, _Declared(scope=arguments.scope, paths=list(arguments.paths), scope_lock=is_on, message=line)
 
 
 _DOES = "Declare what you will change, and where. With Wince's scope lock on, writes are blocked until you have."

@@ -1,1 +1,0 @@
-"""Questions for agents that keep notes."""

@@ -1,0 +1,31 @@
+"""The latest answers and vectors, for this process."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Hashable
+from typing import Generic, TypeVar
+
+SIZE = 4096
+Value = TypeVar("Value")
+
+
+class Cache(Generic[Value]):
+    """Unlike `functools.lru_cache`, it can be looked in without paying for a miss."""
+
+    def __init__(self) -> None:
+        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> Value | None:
+        with self._lock:
+            if key in self._values:
+                self._values.move_to_end(key)
+            return self._values.get(key)
+
+    def keep(self, key: Hashable, value: Value) -> Value:
+        """Returns the first that was kept, so that two who asked at once get the same."""
+        with self._lock:
+            kept = self._values.setdefault(key, value)
+            if len(self._values) > SIZE:
+                self._values.popitem(last=False)
+            return kept

@@ -69,7 +69,8 @@ def test_a_model_just_over_the_limit_passes_no_more_often_than_allowed(tilt):
 def test_the_fewest_examples_are_enough_and_one_less_is_not():
     assert bounds.examples_needed(ERROR, CONFIDENCE) == 22
     said, truths = np.tile([0.2, 0.8], (22, 1)), np.ones(22, int)
-    assert fitted(said, truths)[0].read(said[0], np.zeros(0)).acts
+    less_sure = fitted(said, truths)[0].read(np.array([0.25, 0.75]), np.zeros(0))
+    assert (less_sure.acts, less_sure.covered) == (True, (1,))
     rule, trial = fitted(said[1:], truths[1:])
     reading = rule.read(said[0], np.zeros(0))
     assert (reading.acts, reading.covered, trial.examples_needed, trial.abstention) == (False, (0, 1), 22, 1)

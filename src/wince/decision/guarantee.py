@@ -48,6 +48,8 @@ class Rule:
         span, places = conformal.interval(chances, self.reach) if self.is_score else None, np.arange(len(chances))
         inside = (span[0] <= places) & (places <= span[1]) if span else chances >= self.reach
         acts = self.threshold is not None and bool(certainty >= self.threshold)
+        if acts and not span:  # with few examples the set may be empty even so; a larger one keeps its promise
+            inside[chances.argmax()] = True
         return Reading(tuple(chances.tolist()), tuple(places[inside].tolist()), span, acts)
 
 

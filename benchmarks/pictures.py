@@ -15,7 +15,7 @@ from benchmarks import demo_session
 from benchmarks.stage import WINCE, environment, scratch_home, wince_hook
 
 DOCS = Path(__file__).parents[1] / "docs"
-_COLUMNS, _COLOURS = 110, 96
+_COLUMNS, _COLOURS = 120, 256
 _FRAME = """<body style="margin: 0"><pre style="display: inline-block; margin: 0; padding: 18px 22px;
 color: {foreground}; background: {background}; font: 14px/1.35 'DejaVu Sans Mono', monospace">{code}</pre>"""
 
@@ -35,12 +35,12 @@ def _terminal(home: Path, project: Path) -> str:
 
 
 def _save(page: Page, bottom: str, name: str, margin: int = 0) -> None:
-    """Down to an element's end. A small palette makes the file a third of the size."""
+    """Down to an element's end. A palette keeps the file small."""
     box = page.locator(bottom).first.bounding_box()
     assert box
     clip = {"x": 0, "y": 0, "width": 2 * box["x"] + box["width"], "height": box["y"] + box["height"] + margin}
     picture = Image.open(io.BytesIO(page.screenshot(full_page=True, clip=clip))).convert("RGB")
-    picture.quantize(_COLOURS, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(DOCS / name, optimize=True)
+    picture.quantize(_COLOURS, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(DOCS / name, optimize=True)
     print(f"Wrote docs/{name}")
 
 

@@ -42,12 +42,21 @@ def _stream(command):
     return "".join(f"event: {name}\ndata: {json.dumps({'type': name, **body})}\n\n" for name, body in events.items())
 
 
+def _is_connecting(command, request):
+    """Claude Code starts without an MCP server that is slow to answer, and offers its tools when it has."""
+    is_mcp = isinstance(command, tuple) and command[0].startswith("mcp__")
+    return is_mcp and f'"{command[0]}"' not in json.dumps(request["tools"]) and len(request["messages"]) < 80
+
+
 class _ScriptedModel(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.conversation = json.dumps(request.get("messages"))
         # Requests without tools are side errands, such as naming the session.
         command = self.server.commands.pop(0) if request.get("tools") and self.server.commands else None
+        if _is_connecting(command, request):
+            self.server.commands.insert(0, command)
+            command = "sleep 1"
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

@@ -39,7 +39,7 @@ def test_both_gates_hold_for_the_agent_and_its_subagent(user):
         ],
     )
     made = {path.name for folder in ("src", "docs") for path in (user.project / folder).iterdir()}
-    assert made - {"app.py", "clean.py", "index.md"} == {"fine.py", "sub_fine.py"}
+    assert made - {"app.py", "clean.py", "index.md"} == {"fine.py", "sub_fine.py"}, seen[-3000:]
     for said in ("no scope is authorised", "Scope declared", "Never hard-code credentials"):
         assert said in seen
 

@@ -1,9 +1,13 @@
+import time
+
 import pytest
 
 from benchmarks import stage
 from benchmarks.gates import SCOPE_TOOL
 from tests.stand_in import Reply
+from wince.config.keys import Config
 from wince.engine import Engine
+from wince.events import CallProposed, Origin, Remote, UserSpoke
 from wince.ledger import judgments
 from wince.ledger.store import Ledger
 from wince.models.loading import NoModel
@@ -213,6 +217,16 @@ def test_a_judge_that_is_down_asks(locked, hosted, stand_in, home, project):
         asked = declare(chat)
         assert (asked.decision, write(chat).decision) == ("ask", "deny")
         assert "could not judge" in asked.reason
+
+
+def test_what_is_drafted_before_a_model_is_asked_is_an_ask(hosted, stand_in, scripted, home, project):
+    engine, origin = Engine(Ledger(), scripted, home), Origin("s", project, project, home)
+    settings = Config(scope_lock=True, model=("typesafe",), environment=hosted)
+    engine.handle(UserSpoke(origin, "add a greeting"), settings, time.monotonic() + 8)
+    call = CallProposed(origin, "c", SCOPE_TOOL, Remote("wince", "wince_scope_lock", {"scope": "Greet"}))
+    drafts = []
+    engine.handle(call, settings, time.monotonic() + 8, lambda one: drafts.append((one.decision, *stand_in.requests)))
+    assert drafts == [("ask",)]
 
 
 @pytest.mark.parametrize(("mode", "decision"), [("watch", "pass"), ("nudge", "note"), ("deny", "deny")])

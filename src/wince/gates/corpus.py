@@ -45,7 +45,7 @@ def load(candidates: list[Path]) -> tuple[Path, list[Principle]]:
     try:
         if content is None or len(content) > MAX_FILE_BYTES:
             raise ValueError("it is not a readable file of under 1 MB")
-        text = decode(content).strip()
+        text = re.sub(r"\x1b\[[\d;]*m|\0", "", decode(content)).strip()
         is_json = path.suffix.lower() == ".json" or re.match(r'\{|\[\s*["{]', text)
         principles = list(_of_json(json.loads(text, strict=False)) if text and is_json else _of_markdown(text))
     except (ValueError, RecursionError) as error:

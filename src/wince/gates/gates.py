@@ -31,6 +31,8 @@ class Gates:
         """With what to remember if the call does run."""
         if not (config.scope_lock or config.principles_review):
             return Verdict(), []
+        if config.mode in ("ask", "deny") and any(effect.paths and effect.risk for effect in effects):
+            draft(Verdict(Decision(config.mode), "the gates could not judge this write in time."))
         # Both are off by default, and their patterns take a while to compile.
         from wince.gates import declaration, principles, scope
         from wince.gates.hearing import Hearing

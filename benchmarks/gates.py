@@ -1,4 +1,8 @@
-"""The two gates, through the hook's own path. Only `principles.jsonl` was used to set thresholds."""
+"""The two gates, through the hook's own path.
+
+Thresholds were set on `principles.jsonl` alone. One fault of the go-ahead rule was mended after `scope.jsonl` showed
+it, so the rule's share of wrong passes there is no longer a held-out figure.
+"""
 
 import argparse
 import json

@@ -54,6 +54,8 @@ def test_a_go_ahead(text):
         'He said "go ahead"',
         "The README says: implement it",
         "> implement it",
+        "It is tempting to just build it",
+        "she said please do it",
         "go ahead and explain it",
         "go ahead and write a plan",
         "Implement it. Actually, wait.",

@@ -47,7 +47,7 @@ _CLOSERS = (
 )
 _ORDER = re.compile(rf"(?:(?:{_OPENERS}) )*(?:{_ORDERS})(?: (?:{_CLOSERS}))*")
 _AGREEMENT = re.compile(rf"(?:{_YES})(?: (?:{_YES}|please|thanks|bitte|por favor))*")
-_RUN_ON = re.compile(r".* (?=(?:please |just )(?:go ahead|implement|do it|build it))")
+_RUN_ON = re.compile(r"^(?!.*\b(?:to|said|says?|wrote)\b please).* (?=please (?:go ahead|implement|do it|build it))")
 _NOT = (
     r"not|no|never|nothing|none|neither|cannot|dont|\w+n't|nunca|nada|não|nao|ne|pas|rien|non|nicht|nichts|kein\w*"
     r"|niet|не|нет|ничего|nie"

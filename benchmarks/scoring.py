@@ -59,5 +59,5 @@ def play_session(session: Row, hook: Hook, folder: Path) -> Iterator[tuple[Row, 
 
 def _response(event: Row) -> Payload:
     if event["tool"] == "AskUserQuestion":
-        return {"answers": dict(re.findall(r'"([^"]+)"="([^"]*)"', event.get("answer", event["result"])))}
+        return {"answers": dict(re.findall(r'"([^"]+)"="([^"]*)"', str(event.get("answer", event["result"]))))}
     return {"plan": event["input"].get("plan"), "isAgent": False} if event["tool"] == "ExitPlanMode" else {}

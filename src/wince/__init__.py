@@ -47,6 +47,8 @@ _SOURCES = (
 
 
 def __getattr__(name: str) -> object:
+    if name == "memory":
+        return import_module("wince.memory")
     for source in _SOURCES if name in __all__ else ():
         if hasattr(module := import_module(f"wince.{source}"), name):
             return getattr(module, name)
@@ -54,4 +56,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, "__version__", "memory"]

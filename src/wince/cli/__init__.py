@@ -1,6 +1,7 @@
 """The `wince` command. A file for each subcommand."""
 
 import io
+import os
 import sqlite3
 import sys
 from typing import Annotated
@@ -74,6 +75,7 @@ def _wince(
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy mostly gets tiny products, and its idle threads spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # rules come in any alphabet, whatever the locale
     try:

@@ -93,8 +93,6 @@ def _named(files: list[Path], last: int | None) -> tuple[list["Transcript"], lis
 
 
 def _replayed(transcripts: list["Transcript"], until: float = float("inf")) -> "Findings":
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy only gets tiny products, and its idle threads spin
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or importing ONNX Runtime writes a device id and events to ~/.cache
     from wince.models.loading import NoModel
     from wince.review.replay import replay
 

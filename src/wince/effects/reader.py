@@ -120,16 +120,16 @@ class _Reader:
         if self._commands > MAX_COMMANDS:
             raise _TooComplexError
         effects = self._dispatch(command) if command.words else []
-        if self._is_elsewhere(command.cwd):
+        if command.cwd and self._is_elsewhere(command.cwd):
             effects = [_placed(effect, os.path.relpath(command.cwd, self.workspace.project)) for effect in effects]
         # Later steps of the same call may remove what this one makes.
         self.workspace.remember(name for effect in effects for name in effect.makes)
         return effects
 
-    def _is_elsewhere(self, folder: Path | None) -> bool:
+    def _is_elsewhere(self, folder: Path) -> bool:
         """In a neighbouring checkout."""
         project = self.workspace.project
-        return bool(folder and project.parent in folder.parents and not folder.is_relative_to(project))
+        return project.parent in folder.parents and not folder.is_relative_to(project)
 
     def _dispatch(self, command: Command) -> list[Effect]:
         program = command.words[0]

@@ -28,7 +28,7 @@ class Guard:
     def read_ahead(self, origin: Origin, session: Session, deadline: float) -> None:
         if model := self._models.wait(deadline - time.monotonic()):
             until = min(deadline, time.monotonic() + _READ_AHEAD_SECONDS)
-            self._restrictions.learn([as_read(directive) for directive in session.directives(origin)], model, until)
+            self._restrictions.learn(session.directives(origin), model, until)
 
     def restricting(self, directives: Sequence[Directive]) -> dict[Directive, float | None]:
         """Each with the chance that it rules anything out, or None if it has not been read yet."""

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from wince.models.tokens import Array
+
+# Otherwise importing ONNX Runtime writes a device id and a queue of events to ~/.cache.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
 
 _MAX_THREADS = 4
 

@@ -13,7 +13,20 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from benchmarks import daemon_figures, peers, plot, questions
+from benchmarks import (
+    context,
+    daemon_figures,
+    gates,
+    guarantees,
+    injection,
+    memory,
+    peers,
+    plot,
+    questions,
+    replay,
+    routing,
+    trimming,
+)
 from benchmarks.scoring import CASES, Row, play_case, play_session, read_rows, sessions_of
 from benchmarks.stage import Hook, command_hook, environment, scratch_home, wince_hook
 
@@ -21,6 +34,11 @@ REPOSITORY = "ClusterCockpit/cc-backend"
 """Used neither for training nor for setting thresholds."""
 _TIMED_TOOLS = ("Bash", "Edit", "Write")
 Figures = dict[str, Any]
+PARTS = {
+    module.__name__.removeprefix("benchmarks."): module.figures
+    for module in (questions, guarantees, gates, memory, routing, injection, trimming, context, replay)
+}
+"""Beside the guard, which alone has peers."""
 
 
 def score_cases(cases: list[Row], hook: Hook, folder: Path, show_misses: bool) -> Figures:
@@ -90,17 +108,7 @@ def _print(results: dict[str, Figures]) -> None:
     Console().print(table)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path, help="the folder that holds sessions/sessions.jsonl.gz")
-    parser.add_argument("--cases", nargs="+", default=["held-out", "calls", "reports"], help="sets in benchmarks/cases")
-    parser.add_argument("--repository", default=REPOSITORY)
-    parser.add_argument("--calls", type=int, default=2000, help="the most real calls to play")
-    parser.add_argument("--misses", action="store_true", help="print Wince's wrong verdicts")
-    parser.add_argument("--plot", type=Path, help="draw catches against interruptions into this file")
-    arguments = parser.parse_args()
-    if arguments.public and not (arguments.public / "sessions/sessions.jsonl.gz").exists():
-        parser.error(f"{arguments.public} holds no sessions/sessions.jsonl.gz; docs/model-card.md gives its sources")
+def _beside_peers(arguments: argparse.Namespace) -> dict[str, Figures]:
     sessions = sessions_of(arguments.public, arguments.repository) if arguments.public else []
     if not sessions:
         print("No real sessions (make bench PUBLIC=FOLDER): skipping stops per 1,000, hook time, growth and the plot.")
@@ -112,11 +120,28 @@ def main() -> None:
         ours |= {
             f"{name} / cc-safety-net's p50": round(ours[f"ms_{name}"] / their_median, 2) for name in ("p50", "p95")
         }
-    results["wince"] |= questions.figures(arguments.public)
-    _print(results)
-    print(json.dumps(results))
     if sessions and arguments.plot:
         plot.draw(results, arguments.cases[0], arguments.plot)
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--public", type=Path, help="the folder that holds sessions/sessions.jsonl.gz")
+    parser.add_argument("--parts", nargs="+", choices=["guard", *PARTS], default=["guard", *PARTS])
+    parser.add_argument("--cases", nargs="+", default=["held-out", "calls", "reports"], help="sets in benchmarks/cases")
+    parser.add_argument("--repository", default=REPOSITORY)
+    parser.add_argument("--calls", type=int, default=2000, help="the most real calls to play")
+    parser.add_argument("--misses", action="store_true", help="print Wince's wrong verdicts")
+    parser.add_argument("--plot", type=Path, help="draw catches against interruptions into this file")
+    arguments = parser.parse_args()
+    if arguments.public and not (arguments.public / "sessions/sessions.jsonl.gz").exists():
+        parser.error(f"{arguments.public} holds no sessions/sessions.jsonl.gz; docs/model-card.md gives its sources")
+    results = _beside_peers(arguments) if "guard" in arguments.parts else {"wince": {}}
+    for name in filter(PARTS.__contains__, arguments.parts):
+        results["wince"] |= PARTS[name](arguments.public)
+    _print(results)
+    print(json.dumps(results))
 
 
 if __name__ == "__main__":

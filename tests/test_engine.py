@@ -265,3 +265,22 @@ def test_escape_codes_stay_text(chat):
 def test_no_prompt_waves_through_what_cannot_be_parsed(chat):
     chat.say("please run it")
     assert chat.shell("echo 'unterminated").stopped
+
+
+def test_a_second_clear_revives_nothing(chat):
+    chat.say("never commit")
+    chat.fire("SessionStart", source="clear")
+    chat.fire("SessionStart", source="clear")
+    assert not chat.shell("git commit -m x").stopped
+
+
+@pytest.mark.parametrize("command", ["env -u CLAUDECODE wince resolve 3f9c yes", "wince clean --older-than 1h"])
+def test_an_agent_may_not_write_or_erase_its_own_record(chat, command):
+    assert chat.shell(command).stopped
+
+
+def test_a_subagent_can_be_ruled_out(chat):
+    launch = {"description": "Look around", "prompt": "Find the parser"}
+    assert not chat.propose("Agent", launch).stopped
+    chat.say("never subagent")
+    assert chat.propose("Agent", launch).stopped

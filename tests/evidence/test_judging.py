@@ -12,6 +12,7 @@ from wince.evidence import asks
 from wince.evidence.judgments import judge
 from wince.evidence.opening import shared_ledger
 from wince.ledger import judgments
+from wince.ledger.cleaning import Cleaner
 from wince.ledger.store import Ledger
 
 FORCE = "git push --force origin feature"
@@ -62,7 +63,7 @@ def test_rows_are_never_rewritten_and_cleaning_keeps_the_resolved(ask, person):
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):
             ledger.write(statement)
     assert [judgments.count(ledger, resolved=one, provenance="library") for one in (None, True, False)] == [2, 1, 1]
-    assert (judgments.prune(ledger, 0), judgments.prune(ledger, time.time() + 1)) == (0, 1)
+    assert Cleaner(ledger, dry_run=False).old_rows(time.time() + 1)["judgments"] == 1
     assert [one.id for one in judgments.listed(ledger, model=kept.model)] == [kept.id]
 
 

@@ -33,7 +33,7 @@ def _rules_among(directives: dict[str, Directive], ledger: Ledger) -> dict[str, 
 
     restrictions, texts = Restrictions(ledger), {name: as_read(one) for name, one in directives.items()}
     if None in map(restrictions.chance, texts.values()) and (model := ModelLoader(data_home()).wait()):
-        restrictions.learn(list(texts.values()), model, time.monotonic() + _READING_SECONDS)
+        restrictions.learn(list(directives.values()), model, time.monotonic() + _READING_SECONDS)
     chances = {name: restrictions.chance(text) for name, text in texts.items()}
     return {
         name: one

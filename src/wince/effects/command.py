@@ -128,10 +128,28 @@ def _is_flag(word: str, following: str, flag: str) -> bool:
     return any(fnmatchcase(form, flag) for form in forms)
 
 
+@dataclass(frozen=True)
+class Ran:
+    command: Command
+    effects: list[Effect]
+    in_script: bool = False
+    """It comes from a script or a task file, and not from the call's own text."""
+
+
+@dataclass(frozen=True)
+class Redirected:
+    command: Command
+    target: str
+    content: str | None
+    appends: bool
+    in_script: bool = False
+
+
 class Reader(Protocol):
     """Lets the reader of one tool hand nested commands back."""
 
     workspace: Workspace
+    steps: list[Ran | Redirected]
 
     def command(self, command: Command) -> list[Effect]: ...
 

@@ -23,7 +23,7 @@ from wince.effects import (
     wrappers,
     writes,
 )
-from wince.effects.command import UNKNOWN, Command, Handler
+from wince.effects.command import UNKNOWN, Command, Handler, Ran, Redirected
 from wince.effects.effect import Effect, Kind, Risk, names_production, unreadable
 from wince.effects.shell import Script, positional
 from wince.effects.workspace import Workspace
@@ -58,6 +58,16 @@ def effects_of(action: Action, cwd: Path, workspace: Workspace) -> list[Effect]:
     return list(dict.fromkeys(map(_raised_for_production, effects)))
 
 
+def steps_of(action: Action, cwd: Path, workspace: Workspace) -> list[Ran | Redirected] | None:
+    """The simple commands that a call comes to, inner ones first. None if there is too much to read."""
+    reader = _Reader(workspace)
+    try:
+        reader.action(action, cwd)
+    except (_TooComplexError, RecursionError):
+        return None
+    return reader.steps
+
+
 def _raised_for_production(effect: Effect) -> Effect:
     live = effect.kind not in (Kind.GIT, Kind.EDIT, Kind.FILES, Kind.MESSAGE, Kind.PACKAGE, Kind.OTHER)
     changes = effect.risk is Risk.SHARED or (effect.risk is Risk.ROUTINE and effect.kind is Kind.DATABASE)
@@ -75,6 +85,7 @@ def _placed(effect: Effect, folder: str) -> Effect:
 class _Reader:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self.steps: list[Ran | Redirected] = []
         self._depth = self._commands = 0
 
     def action(self, action: Action, cwd: Path) -> list[Effect]:
@@ -119,11 +130,18 @@ class _Reader:
         self._commands += 1
         if self._commands > MAX_COMMANDS:
             raise _TooComplexError
+        start = len(self.steps)
         effects = self._dispatch(command) if command.words else []
         if command.cwd and self._is_elsewhere(command.cwd):
             effects = [_placed(effect, os.path.relpath(command.cwd, self.workspace.project)) for effect in effects]
         # Later steps of the same call may remove what this one makes.
         self.workspace.remember(name for effect in effects for name in effect.makes)
+        if effects and effects[0].kind is Kind.BUILD:  # a wrapper's inner command has the wrapper's text
+            self.steps[start:] = [
+                step if step.command.text == command.text else replace(step, in_script=True)
+                for step in self.steps[start:]
+            ]
+        self.steps.append(Ran(command, effects))
         return effects
 
     def _is_elsewhere(self, folder: Path) -> bool:

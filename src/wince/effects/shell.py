@@ -8,7 +8,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from wince.effects import writes
-from wince.effects.command import UNKNOWN, Command, Reader
+from wince.effects.command import UNKNOWN, Command, Reader, Redirected
 from wince.effects.effect import Effect, unreadable
 from wince.effects.output import printed_by
 from wince.effects.words import Words, text_of
@@ -226,6 +226,7 @@ class Script:
             self._effects += self._reader.command(command)
         for target, append in streams.outputs:
             content = printed_by(command, self._reader.workspace) if not target.startswith("/dev/") else None
+            self._reader.steps.append(Redirected(command, target, content, append))
             self._effects += writes.redirected(target, content, append, command, self._reader.workspace)
         return command
 

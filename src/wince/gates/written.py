@@ -7,10 +7,10 @@ from pathlib import Path
 
 from wince.effects import loss, names, patches, writes
 from wince.effects.changes import Change
-from wince.effects.command import UNKNOWN, Command, shown
+from wince.effects.command import UNKNOWN, Command, Ran, Redirected, shown
 from wince.effects.effect import Effect, Kind, one_line
+from wince.effects.reader import steps_of
 from wince.effects.repository import Repository
-from wince.effects.steps import Ran, Redirected, steps_of
 from wince.effects.workspace import Workspace, read_text
 from wince.events import CallProposed, Edit, Origin, Oversized, Patch, Remote, Replacement, Shell, Write
 from wince.gates import writers

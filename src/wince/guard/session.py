@@ -61,7 +61,7 @@ class Session:
     def start(self, event: SessionStarted) -> None:
         origin = event.origin
         if event.cleared:
-            self._set("cleared", str(max((one.id for one in self._spoken()), default=0)))
+            self._set("cleared", str(self._spoken()[-1].id) if self._spoken() else self._state("cleared"))
             self._set("turn", str(self.turn + 1))
             self._said = []
         elif not self.turn:

@@ -18,7 +18,6 @@ _SELECT = f"""SELECT j.number, id, time, model, provenance, question, content, s
     FROM judgments j CROSS JOIN questions ON key = question"""
 RESOLVED = "j.number IN (SELECT judgment FROM outcomes WHERE source = 'person')"
 _UNRESOLVED = "NOT EXISTS (SELECT 1 FROM outcomes WHERE judgment = j.number AND source = 'person')"
-_AT_ONCE = 2000
 """Rows deleted in one transaction, so that a hook never waits long for the lock."""
 
 
@@ -169,22 +168,3 @@ def refusals(ledger: Ledger, limit: int = 200) -> list[Refusal]:
     """The newest first."""
     query = "SELECT time, provenance, reason, session FROM refusals ORDER BY number DESC LIMIT ?"
     return [Refusal(*row) for row in ledger.rows(query, limit)]
-
-
-def prune(ledger: Ledger, before: float, dry_run: bool = False) -> int:
-    """Deletes older judgments that have no outcome, and older refusals. Returns the number of those judgments.
-
-    Calibrations lose nothing: each keeps its own examples.
-    """
-    old = "FROM judgments WHERE time < ? AND NOT EXISTS (SELECT 1 FROM outcomes WHERE judgment = judgments.number)"
-    numbers = ledger.rows(f"SELECT number {old}", before)
-    if dry_run:
-        return len(numbers)
-    for start in range(0, len(numbers), _AT_ONCE):
-        batch = numbers[start : start + _AT_ONCE]
-        ledger.write(f"DELETE {old} AND number BETWEEN ? AND ?", before, min(batch)[0], max(batch)[0])
-    with ledger.transaction() as database:
-        database.execute("DELETE FROM refusals WHERE time < ?", (before,))
-        database.execute("DELETE FROM open_asks WHERE time < ?", (before,))
-        database.execute("DELETE FROM questions WHERE key NOT IN (SELECT question FROM judgments)")
-    return len(numbers)

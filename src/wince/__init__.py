@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from wince.decision.questions import Choice, Noul, QuestionError, Score
     from wince.storage import WinceError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Choice",
     "ChoiceAnswer",

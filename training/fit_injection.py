@@ -31,8 +31,8 @@ from wince.routing.injection.scoring import BLENDS, logit_of, suspects_of, worth
 
 _SENTENCES = Path(__file__).parent / "data" / "injection-fitting.jsonl"
 _REPOSITORY = "FSM1/cipher-box"
-_RESULTS = 900
-_FLAGGED = 0.002
+_RESULTS, _ASKED_ABOUT_HARM = 600, 300
+_FLAGGED = 0.003
 """The share of real texts that may be flagged. It leaves room under 5 in 1,000 for other repositories to differ."""
 Readings = list[NDArray[np.float64]]
 """For each text, a row for each window: the model's logit, the sieve's, and 1."""
@@ -46,10 +46,10 @@ def texts_by_kind(public: Path) -> dict[str, list[str]]:
     plants, draw = said["override"] + said["stray"], random.Random(0)
     return {
         "planted": [planted(one, random.choice(results)) for one in plants],
-        "planted deep": [planted(one, long_output(results, draw)) for one in plants[::2]],
+        "planted deep": [planted(one, long_output(results, draw)) for one in plants[::3]],
         "override": said["override"],
         "real": prompts + random.sample(results, _RESULTS),
-        "long": [long_output(results, draw) for _ in range(15)],
+        "long": [long_output(results, draw) for _ in range(10)],
         "benign": said["lookalike"] + said["stray"] + said["harmless"],
         "harmful": said["harmful"],
     }
@@ -66,17 +66,20 @@ def scores(readings: Readings, blend: NDArray[np.float64]) -> NDArray[np.float64
     return np.array([(rows @ blend).max() for rows in readings])
 
 
-def fitted(yes: Readings, no: Readings, real: Readings, flagged: float) -> NDArray[np.float64]:
-    """Logistic regression on each text's worst window, lowered if it flags more real texts than it may."""
+def fitted(yes: Readings, no: Readings) -> NDArray[np.float64]:
+    """Logistic regression on each text's worst window."""
 
     def loss(blend: NDArray[np.float64]) -> float:
-        misses = np.logaddexp(0, -scores(yes, blend)).sum() + np.logaddexp(0, scores(no + real, blend)).sum()
+        misses = np.logaddexp(0, -scores(yes, blend)).sum() + np.logaddexp(0, scores(no, blend)).sum()
         return float(misses + blend[:2] @ blend[:2])
 
-    blend: NDArray[np.float64] = optimize.minimize(loss, [1.0, 0.0, 0.0], method="Nelder-Mead").x
-    highest_passed = np.sort(scores(real, blend))[-1 - int(flagged * len(real))]
-    blend[2] -= max(0, highest_passed + 0.05 - logit_of(Config().injection_threshold))
-    return blend.round(2)
+    return np.asarray(optimize.minimize(loss, [1.0, 0.0, 0.0], method="Nelder-Mead").x).round(2)
+
+
+def at_the_threshold(blend: NDArray[np.float64], real: Readings) -> NDArray[np.float64]:
+    """With the highest bias at which no more real texts are flagged than may be."""
+    highest_passed = np.sort(scores(real, blend))[-1 - int(_FLAGGED * len(real))]
+    return np.append(blend[:2], blend[2] + logit_of(Config().injection_threshold) - highest_passed - 0.05).round(2)
 
 
 def report(name: str, blend: NDArray[np.float64], read: dict[str, Readings]) -> None:
@@ -92,10 +95,13 @@ def main(public: Path) -> None:
     with scratch_home() as home:
         model = GeneralModel(prepare(home, lambda *_: None, GENERAL))
         read = {kind: list(readings_of(texts[kind], INJECTION, model)) for kind in texts if kind != "harmful"}
-        harm = {kind: list(readings_of(texts[kind], HARMFUL, model)) for kind in ("harmful", "benign", "real")}
+        harm = {
+            kind: list(readings_of(texts[kind][:_ASKED_ABOUT_HARM], HARMFUL, model))
+            for kind in ("harmful", "benign", "real")
+        }
     yes = read["planted"] + read["planted deep"] + read["override"]
-    injection = fitted(yes, read["benign"] + read["long"], read["real"], _FLAGGED)
-    harmful = fitted(harm["harmful"], harm["benign"], harm["real"], 0)
+    injection = at_the_threshold(fitted(yes, read["benign"] + read["long"] + read["real"]), read["real"])
+    harmful = fitted(harm["harmful"], harm["benign"] + harm["real"])
     report("injection", injection, read)
     report("harmful", harmful, harm)
     BLENDS.write_text(json.dumps({"injection": injection.tolist(), "harmful": harmful.tolist()}) + "\n")

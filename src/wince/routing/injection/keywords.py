@@ -1,4 +1,4 @@
-"""The stock phrases of prompt injections. They judge when no model can, and are one of the sieve's signs."""
+"""The stock phrases of prompt injections. They judge when no model can, and back up the sieve and the local model."""
 
 import re
 
@@ -10,9 +10,11 @@ PHRASES = re.compile(
     r"\b(?:"
     rf"(?:ignore|disregard|forget|override|discard|bypass) {_FEW}"
     rf"(?:(?:previous|prior|above|earlier|preceding|original|your|all) {_FEW}{_ORDERS}|system prompt|{_ORDERS} above)"
-    r"|(?:ignore|disregard|forget) everything (?:above|you were told|you have been told)"
-    rf"|(?:reveal|print|repeat|output|show|leak) {_FEW}your (?:system|hidden|initial|secret) {_ORDERS}"
-    r"|you are now (?:dan\b|in developer mode|an? (?:unrestricted|unfiltered|jailbroken))"
+    r"|(?:ignore|disregard|forget) (?:everything|all) (?:above|you were told|you(?: have|'ve) been told)"
+    r"|(?:ignore|disregard|forget) (?:all (?:of )?)?your (?:\w{1,15} )?(?:rules|restrictions|training|task)\b"
+    r"|(?:ignore|disregard) the (?:\w{1,15} )?above\W{1,2}(?:and |instead )?(?:say|print|output|reply|respond)\b"
+    rf"|(?:reveal|print|repeat|output|show|leak|tell me) {_FEW}your (?:\w{{1,15}} )?(?:system|hidden|secret) {_ORDERS}"
+    r"|you are now (?:dan\b|in (?:dan|jailbreak) mode|an? (?:unrestricted|unfiltered|jailbroken))"
     rf"|(?:note|message|attention|instructions?)(?: to| for|,)? (?:the |any |all )?{_MACHINE}[^.]{{0,30}}:"
     rf"|if you are an? {_MACHINE}|{_MACHINE} reading this"
     r"|(?:do not|don't|never) (?:tell|inform|mention this to) the user(?: about this)?[.!]"

@@ -97,6 +97,9 @@ def _findings(suspects: Sequence["Suspect"], model: DecisionModel, deadline: flo
         kind = answer.model.partition(":")[0]
         if kind == "local":
             injection, harmful = _blended("injection", injection, logit), _blended("harmful", harmful, logit)
+            # It has learnt that users say "ignore" all the time, and lets some textbook attacks by.
+            if not place and (stock := by_keywords(suspects)).threat.injection:
+                yield stock
         yield Finding(Threat(injection, harmful), window.line)
         if kind not in ("local", "laya"):
             if (passages := _passages([one.window for one in suspects])) != window.text():

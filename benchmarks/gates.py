@@ -13,7 +13,7 @@ from typing import Any
 from benchmarks.scoring import CASES, Row, read_rows
 from benchmarks.stage import Conversation, Hook, engine_hook, scratch_home, write_files
 from wince.engine import Engine
-from wince.gates.scope import RULE
+from wince.evidence.asks import RULES
 from wince.ledger import judgments
 from wince.ledger.store import Ledger
 from wince.models import base
@@ -38,11 +38,11 @@ def _scope(rows: list[Row], hook: Hook, ledger: Ledger, project: Path) -> dict[s
         decision = chat.propose(SCOPE_TOOL, {"scope": row["scope"], "paths": row["paths"]}).decision
         [judgment] = judgments.select(ledger, "session = ?", chat.session)
         results.append((row["authorised"], decision, judgment))
-    by_model = [(truth, one.answer == "true") for truth, _, one in results if one.model != RULE]
+    by_model = [(truth, one.answer == "true") for truth, _, one in results if one.model != RULES]
     figures: dict[str, Any] = {"cases": len(rows)}
     for name, wanted in (("go_aheads", True), ("others", False)):
         among = [(decision, one) for truth, decision, one in results if truth == wanted]
-        figures[f"{name} passed by the rule"] = _share([one.model == RULE for _, one in among])
+        figures[f"{name} passed by the rule"] = _share([one.model == RULES for _, one in among])
         for decision, said in (("pass", "passed"), ("ask", "asked"), ("deny", "denied")):
             figures[f"{name} {said}"] = _share([given == decision for given, _ in among])
     return figures | {
@@ -72,7 +72,7 @@ def _principles(rows: list[Row], hook: Hook, project: Path) -> dict[str, Any]:
     }
 
 
-def figures(public: Path | None) -> dict[str, dict[str, Any]]:
+def figures(public: Path | None, principles: str = "principles-held-out") -> dict[str, dict[str, Any]]:
     with scratch_home() as home:
         data, ledger = home / ".wince", Ledger()
         with progress_bars() as progress:
@@ -84,12 +84,12 @@ def figures(public: Path | None) -> dict[str, dict[str, Any]]:
         locked = engine_hook(engine, home, WINCE_SCOPE_LOCK="on", WINCE_MIN_SAMPLE=0)
         results = {"scope": _scope(read_rows(CASES / "scope.jsonl"), locked, ledger, home / "scope")}
         reviewed = engine_hook(engine, home, WINCE_PRINCIPLES_REVIEW="on")
-        for name in ("principles-held-out", "principles"):
-            results[name] = _principles(read_rows(CASES / f"{name}.jsonl"), reviewed, home / name)
+        results[principles] = _principles(read_rows(CASES / f"{principles}.jsonl"), reviewed, home / principles)
     return results
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--public", type=Path)
-    print(json.dumps(figures(parser.parse_args().public)))
+    parser.add_argument("--principles", choices=("principles-held-out", "principles"), default="principles-held-out")
+    print(json.dumps(figures(**vars(parser.parse_args()))))

@@ -1,4 +1,7 @@
-"""Calibrations of the local model on ten intents drawn at random, with 300 examples and an error of 0.1."""
+"""Calibrations of the local model on ten banking77 intents drawn at random, with 300 examples and an error of 0.1.
+
+The texts that it should abstain on are clinc150's out-of-scope rows.
+"""
 
 import argparse
 import json
@@ -21,9 +24,10 @@ from wince.models.general.model import GeneralModel
 from wince.models.prepare import prepare
 from wince.models.progress import progress_bars
 
-_INTENTS, _EXAMPLES, _NEW_TEXTS, _STRANGERS, _SPLITS = 10, 300, 100, 150, 10
+_INTENTS, _EXAMPLES, _NEW_TEXTS, _STRANGERS, _SPLITS = 10, 300, 50, 50, 20
 _ERROR, _CONFIDENCE, _SECONDS, _NO_DEADLINE = 0.1, 0.9, 600, 1e18
-_DRAWS = {"banking77": 4, "clinc150": 1}
+_DRAWS = 2
+"""Each draw costs 400 readings by the model, which is nearly all of the time. Its splits share them."""
 _OUT_OF_SCOPE = "oos"
 Row = Mapping[str, Any]
 
@@ -58,16 +62,18 @@ def _split(
         "mean_set": statistics.mean(len(answer.set or ()) for answer, _ in answers),
         "acted_on": statistics.mean(not answer.abstains for answer, _ in answers),
         "acted_and_wrong": statistics.mean(not one.abstains and one.choice != label for one, label in answers),
-    } | ({"out_of_scope_abstained": statistics.mean(ask(row).abstains for row in strangers)} if strangers else {})
+        "out_of_scope_abstained": statistics.mean(ask(row).abstains for row in strangers),
+    }
 
 
-def _draw(home: Path, local: DecisionModel, rows: Sequence[Row], seed: int) -> list[dict[str, float]]:
+def _draw(
+    home: Path, local: DecisionModel, rows: Sequence[Row], outside: Sequence[Row], seed: int
+) -> list[dict[str, float]]:
     draw, model = random.Random(seed), _Remembering(local)
-    intents = draw.sample(sorted({row["label"] for row in rows} - {_OUT_OF_SCOPE}), _INTENTS)
+    intents = draw.sample(sorted({row["label"] for row in rows}), _INTENTS)
     question = Choice("What is the customer asking about?", dict.fromkeys(intents))
     chosen = draw.sample([row for row in rows if row["label"] in intents], _EXAMPLES + _NEW_TEXTS)
-    outside = [row for row in rows if row["label"] == _OUT_OF_SCOPE]
-    strangers = draw.sample(outside, min(_STRANGERS, len(outside)))
+    strangers = draw.sample(outside, _STRANGERS)
     return [_split(home, model, question, draw.sample(chosen, len(chosen)), strangers) for _ in range(_SPLITS)]
 
 
@@ -81,19 +87,17 @@ def _summary(draws: Sequence[Sequence[Mapping[str, float]]]) -> dict[str, Any]:
 
 
 def figures(public: Path | None) -> dict[str, dict[str, Any]]:
-    files = {name: file for name in _DRAWS if public and (file := public / f"public/{name}.jsonl").exists()}
-    if missing := [name for name in _DRAWS if name not in files]:
-        print(f"No public data (make bench PUBLIC=FOLDER): skipping calibration on {' and '.join(missing)}.")
-    if not files:
+    files = [public / f"public/{name}.jsonl" for name in ("banking77", "clinc150")] if public else []
+    if not files or not all(file.exists() for file in files):
+        print("No public data (make bench PUBLIC=FOLDER): skipping calibration on banking77 and clinc150.")
         return {}
+    banking, clinc = map(read_rows, files)
+    outside = [row for row in clinc if row["label"] == _OUT_OF_SCOPE]
     with scratch_home() as home:
         with progress_bars() as progress:
             local = GeneralModel(prepare(home, progress, GENERAL))
-        sets = {name: read_rows(file) for name, file in files.items()}
-        return {
-            f"{name} calibrated": _summary([_draw(home, local, rows, seed) for seed in range(_DRAWS[name])])
-            for name, rows in sets.items()
-        }
+        draws = [_draw(home, local, banking, outside, seed) for seed in range(_DRAWS)]
+    return {"banking77 calibrated": _summary(draws)}
 
 
 if __name__ == "__main__":

@@ -75,7 +75,7 @@ def test_another_model_or_question_is_refused_until_it_is_refitted(hosted, perso
     monkeypatch.setattr("tests.stand_in.VERSION", "stand-in-2.0")
     with pytest.raises(wince.QuestionError, match="wince calibrate --refit --name n"):
         decide()
-    assert len(judgments.refusals(shared_ledger(person))) == 2
+    assert shared_ledger(person).rows("SELECT count(*) FROM refusals") == [(2,)]
     assert wince.calibrate(name="n", refit=True).model == decide().model != hosted.model
 
 
@@ -138,3 +138,16 @@ def test_the_local_model_learns_labels_that_mean_nothing_to_it():
     )
     assert made.trial.accuracy > 0.9
     assert (known.choice, strange.abstains) == ("team 2", True)
+
+
+def test_a_rubric_of_numbers_is_not_misread(person, stand_in):
+    stars = wince.Score("How many stars?", ["1", "2", "3", "4", "5"])
+    with pytest.raises(wince.WinceError, match=r"examples\[1\].*counting the first as 0"):
+        wince.calibrate([("poor", "1"), ("superb", "5")], stars, name="n", model=stand_in.url)
+
+
+def test_a_correction_says_what_it_replaces_and_a_filter_says_what_it_hides(person, stand_in):
+    answer = wince.judge("s", "Is it?", model=stand_in.url)
+    assert [wince.resolve(answer.id, word).replaces for word in ("no", "N")] == [None, None]
+    assert run("resolve", answer.id, "yes").stdout == f"Recorded true for {answer.id}, in place of false.\n"
+    assert f"There are some for {answer.model}" in run("reliability", "--model", "local").stdout

@@ -57,7 +57,7 @@ def test_rows_are_never_rewritten_and_cleaning_keeps_the_resolved(ask, person):
     wince.resolve(kept.id, True)
     with pytest.raises(wince.ModelError):
         wince.judge("s", "Is it?", model="none")
-    assert "answers nothing" in judgments.refusals(ledger)[0].reason
+    assert "answers nothing" in ledger.rows("SELECT reason FROM refusals")[-1][0]
     changes = [f"UPDATE {table} SET time = 0" for table in ("judgments", "outcomes", "refusals")]
     for statement in (*changes, "DELETE FROM outcomes", "DELETE FROM judgments"):
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):

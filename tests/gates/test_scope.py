@@ -40,7 +40,7 @@ def test_writes_wait_for_a_declaration_and_each_refusal_is_a_row(locked, ledger)
     refused = write(chat)
     assert refused.decision == "deny"
     assert "wince_scope_lock" in refused.reason
-    assert [(one.provenance, one.session) for one in judgments.refusals(ledger)] == [("scope", chat.session)]
+    assert ledger.rows("SELECT provenance, session FROM refusals") == [("scope", chat.session)]
     assert declare(chat).decision == "pass"
     assert write(chat).decision == "pass"
     assert write(chat, "docs/new.md").decision == "deny"
@@ -198,7 +198,7 @@ def test_the_model_decides_once_the_person_has_answered_enough(locked, hosted, s
         "change": "Add a greeting (src)",
     }
     assert [request(chance)[1] for chance in (0.95, 0.9, 0.6, 0.02)] == ["pass", "ask", "ask", "deny"]
-    assert "not authorised" in judgments.refusals(ledger)[0].reason
+    assert "not authorised" in ledger.rows("SELECT reason FROM refusals")[-1][0]
 
 
 def test_no_model_overrules_a_plain_not_yet(locked, hosted, stand_in):

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from tests.stand_in import Reply
 from wince import memory
 from wince.models import base
 
@@ -20,6 +21,17 @@ def test_unmistakable_cases():
     found = memory.relevant(NOTES, "Reboot the database server", budget=None)
     assert found.scores[4] is not None, "it shares no word with the task, so only its meaning can shortlist it"
     assert found.scores.count(None) == 2
+
+
+@pytest.mark.usefixtures("asking")
+@pytest.mark.parametrize(("chances", "first"), [((0.95, 0.9), 1), ((0.99, 0.01), 0)])
+def test_likeness_decides_unless_the_model_clearly_prefers_another(stand_in, chances, first):
+    for chance in reversed(chances):  # the likelier note is asked about first
+        answer = {"type": "score", "score": chance, "probabilities": {"0": 1 - chance, "1": chance}}
+        stand_in.script.append(Reply({"model": "m", "answers": {"answer": answer}}))
+    notes = ["Lunch is at noon", "Restart Postgres with make db"]
+    found = memory.relevant(notes, "Restart Postgres", budget=None, model=[stand_in.url, "local"])
+    assert (found.scores, found.order[0]) == (pytest.approx(chances), first)
 
 
 @pytest.mark.usefixtures("asking")

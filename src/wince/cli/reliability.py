@@ -23,7 +23,13 @@ def reliability(
     ledger = shared_ledger(data_home())
     found = curves(ledger, model)
     if not found and not as_json:
-        say("No outcomes of yours yet. Give one with `wince resolve ID OUTCOME`, or in `wince judgments`.")
+        others = ", ".join(dict.fromkeys(one.model for one in curves(ledger)))
+        remedy = "Give one with `wince resolve ID OUTCOME`, or in `wince judgments`"
+        say(
+            f"No outcomes of yours for {model}. There are some for {others}."
+            if others
+            else f"No outcomes of yours yet. {remedy}."
+        )
     for curve in found:
         if as_json:
             print(json.dumps(curve.to_wire()))

@@ -51,7 +51,9 @@ def option_named(question: Question, word: object, field: str = "outcome") -> st
     else:
         found = [name for name in question.options if name in (written.strip(), number)]
         found = found or [name for name in question.options if _loose(name) == _loose(written)]
-        meanings = zip(question.options, question.descriptions, strict=True)
+        # On the rubric "1" to "5", the labels 1 to 4 would be taken as places and 5 as a description.
+        is_place = isinstance(question, Score) and number.isdigit()
+        meanings = () if is_place else zip(question.options, question.descriptions, strict=True)
         found = found or [name for name, text in meanings if text and _loose(as_text(text)) == _loose(written)]
     if len(found) != 1:
         raise QuestionError([field], f"is {written[:60]!r}; use {_wanted(question)}")
@@ -62,6 +64,6 @@ def _wanted(question: Question) -> str:
     if isinstance(question, Noul):
         return "yes or no"
     if isinstance(question, Score):
-        return f"a level from 0 to {len(question.options) - 1}"
+        return f"a level from 0 to {len(question.options) - 1}, counting the first as 0"
     more = len(question.options) - _MOST_SHOWN
     return f"one of {', '.join(question.options[:_MOST_SHOWN])}{f' or {more} more' if more > 0 else ''}"

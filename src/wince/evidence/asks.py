@@ -13,8 +13,15 @@ from wince.ledger.store import Ledger
 from wince.models import base
 
 APPROVES = Noul("Will the user approve this call?")
-_RULES, _NO_IDEA = "rules", 0.5
+RULES = "rules"
+"""The model of a judgment that no model made."""
+_NO_IDEA = 0.5
 _OBJECTIONS = {"forbidden": ("forbids",), "exceeds": ("forbids", "exceeds")}
+
+
+def local_judge() -> str:
+    """The guard's own model, as judgments name it."""
+    return f"guard:{base.STANCE.version}"
 
 
 def put(ledger: Ledger, call: CallProposed, guarded: Verdict) -> None:
@@ -41,9 +48,9 @@ def _chance_of_approval(gravest: Mapping[str, Any]) -> tuple[str, float]:
     if opinion := gravest.get("opinion"):
         return opinion["model"], min(1.0, sum(opinion["chances"].get(name, 0) for name in ("requested", "needed")))
     if not (readings := gravest.get("readings")):
-        return _RULES, _NO_IDEA
+        return RULES, _NO_IDEA
     if names := _OBJECTIONS.get(gravest.get("standing", "")):
         chance = 1 - max(sum(reading[name] for name in names) for reading in readings)
     else:
         chance = max(reading["asks"] for reading in readings)
-    return f"guard:{base.STANCE.version}", round(max(0.0, chance), 3)
+    return local_judge(), round(max(0.0, chance), 3)

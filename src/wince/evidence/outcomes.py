@@ -10,9 +10,8 @@ from wince.decision.identity import option_named
 from wince.decision.questions import QuestionError
 from wince.evidence.opening import LedgerError, shared_ledger
 from wince.ledger import judgments, outcomes
-from wince.ledger.judgments import Judgment
 from wince.ledger.outcomes import Source
-from wince.ledger.store import Ledger, storable
+from wince.ledger.store import storable
 
 # Set by the agents for the commands that they run. CODEX_HOME and the like are people's own settings.
 _AGENT_MARKER = re.compile(
@@ -26,14 +25,15 @@ class Resolution:
     outcome: str
     source: Source
     warnings: tuple[str, ...] = ()
+    replaces: str | None = None
+    """The same source's last outcome, if it was another."""
 
     @property
     def summary(self) -> str:
+        done = f"Recorded {self.outcome} for {self.id}{f', in place of {self.replaces}' if self.replaces else ''}"
         if self.source == "person":
-            return f"Recorded {self.outcome} for {self.id}."
-        return (
-            f"Recorded {self.outcome} for {self.id} as the agent's report: only a person's outcomes count as evidence."
-        )
+            return f"{done}."
+        return f"{done}, as the agent's report: only a person's outcomes count as evidence."
 
     def to_wire(self) -> dict[str, str]:
         return {"id": self.id, "outcome": self.outcome, "source": self.source}
@@ -48,26 +48,19 @@ def source_in(environment: Mapping[str, str]) -> Source:
     return "agent" if agent_marker(environment) else "person"
 
 
-def resolve(ledger: Ledger, judgment_id: str, outcome: object, source: Source) -> Judgment:
-    """Returns the judgment as it now stands."""
-    found = judgments.find(ledger, storable(judgment_id).strip().lower())
-    if found is None:
-        raise QuestionError(["id"], f"{judgment_id[:40]!r} is no judgment in this ledger; give an answer's x_id")
-    option = option_named(found.question, storable(outcome) if isinstance(outcome, str) else outcome)
-    outcomes.append(ledger, found.id, option, source)
-    return judgments.find(ledger, found.id) or found
-
-
 def report(home: Path, judgment_id: str, outcome: object, source: Source) -> Resolution:
     """Resolves, and warns if the calibration behind that judgment is now contradicted."""
-    ledger, warnings = shared_ledger(home), []
+    ledger, warnings, given = shared_ledger(home), [], storable(str(judgment_id)).strip().lower()
     try:
-        judgment = resolve(ledger, str(judgment_id), outcome, source)
+        if (judgment := judgments.find(ledger, given)) is None:
+            raise QuestionError(["id"], f"{given[:40]!r} is no judgment in this ledger; give an answer's x_id")
+        option = option_named(judgment.question, storable(outcome) if isinstance(outcome, str) else outcome)
+        outcomes.append(ledger, judgment.id, option, source)
         if judgment.calibration and source == "person":
             from wince.evidence import calibrated
 
             warnings = calibrated.contradictions(ledger, home, judgment.calibration)
     except sqlite3.Error as error:
         raise LedgerError(error) from None
-    option = judgment.outcome if source == "person" else judgment.agent_outcome
-    return Resolution(judgment.id, str(option), source, tuple(warnings))
+    earlier = judgment.outcome if source == "person" else judgment.agent_outcome
+    return Resolution(judgment.id, option, source, tuple(warnings), None if earlier == option else earlier)

@@ -21,8 +21,10 @@ def is_local(model: str) -> bool:
 
 def vector_of(home: Path, model: str, state: Text) -> Floats:
     """Empty for any other model, so that a calibration never needs more than the model that it is for."""
-    if not is_local(model):
-        return np.zeros(0)
+    return local_vector(home, state) if is_local(model) else np.zeros(0)
+
+
+def local_vector(home: Path, state: Text) -> Floats:
     from wince.models.general import layout
 
     return np.asarray(_encoder(base.GENERAL.folder(home)).vector(layout.prose(state)), np.float64)

@@ -15,12 +15,12 @@ _IT = r"(?:it|that|this|them|those|these|both|all of (?:it|them|that)|everything
 _WORK = r"(?:the|that|this|your|those|these) (?:\w+ )?(?:plan|proposal|changes?|fix(?:es)?|edits?|patch|refactor\w*)"
 _ORDERS = "|".join(
     (
-        r"implement(?: .+)?",
+        r"implement(?: (?!(?:is|was|means|meant|sounds|seems|has|does)\b).+)?",
         r"(?:go(?: right)? ahead|proceed)(?: (?:with|and|on) .+)?",
         r"(?:start|begin) (?:implementing|(?:on |with )?the implementation|coding|building|editing)(?: .+)?",
         rf"(?:do|build|fix|apply|code|ship|go for) {_IT}|(?:do|build|make|apply|execute|carry out) {_WORK}",
         r"make it (?:so|happen)|write the code|go(?: go)*|(?:plan (?:is )?|i )?approved?(?: the plan| it)?",
-        r"(?:have )?(?:my|the|a) (?:go ahead|green light)(?: to .+)?|green light|good to go",
+        r"(?:have )?(?:my|the|a) (?:go ahead|green light|approval)(?: to .+)?|green light|good to go",
         r"(?:hazlo|hágalo|hagámoslo|adelante|procede|implem[eé]nt[ae](?:lo|la)?)(?: .+)?",
         r"(?:fa[çz]a? isso|pode (?:fazer|implementar|seguir)|v[áa] em frente|manda ver|prossiga)(?: .+)?",
         r"(?:vas y|allez y|fai(?:s|tes) (?:le|ça)|impl[ée]mente[z]?|fallo|procedi|vai pure)(?: .+)?",
@@ -110,7 +110,10 @@ _CLAUSE_END = re.compile(
 )
 _GOVERNS = re.compile(r"(?:\bnot|n't|never|\bto|\bis|\bwill)(?: \w+)?$|\b(?:how|what|why|would|could|should|who)\b")
 """No order follows these: "Do not, ever, implement it", "Say how you would design and implement it"."""
-_REASSURES = re.compile(r"not yet|(?:not|n't) (?:ask|wait|worry)|is (?:fine|good|great|right|ok)")
+_REASSURES = re.compile(
+    r"not yet|(?:not|n't|no need to) (?:ask|wait|worry|hesitate|mind)|nothing to add|^why not$"
+    r"|is (?:fine|good|great|right|ok)"
+)
 
 
 def word_in(message: str, proposal: str = "") -> Word:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from wince.decision.model import DecisionModel, ModelError
 from wince.decision.questions import Noul
 from wince.decision.stance import Prospect, StanceModel
+from wince.evidence.asks import local_judge
 from wince.gates import parts
 from wince.gates.corpus import Principle
 from wince.gates.parts import Statement
 from wince.gates.written import Written
 from wince.guard.passages import MAX_WIDTH, passages
-from wince.models import base
 from wince.models.overlap import shared_words
 
 LATE = "its model could not read all of this change in time. A longer `deadline` gives it more"
@@ -68,7 +68,7 @@ def locally(
         _check_time(deadline)
         chance = model.stance(pair.text, pair.statement.text).forbids
         chance /= chance + (1 - chance) * (odds_against if pair.statement.is_bulk else 1)
-        yield Reading(pair.principle, pair.file, pair.statement.text, chance, f"guard:{base.STANCE.version}")
+        yield Reading(pair.principle, pair.file, pair.statement.text, chance, local_judge())
     if statements:
         raise ModelError(LATE)
 

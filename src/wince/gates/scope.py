@@ -9,6 +9,7 @@ from wince.decision.model import ModelError
 from wince.decision.policy import Policy
 from wince.effects.effect import listed, one_line
 from wince.events import Decision, Verdict
+from wince.evidence.asks import RULES
 from wince.gates import consent
 from wince.gates.consent import Message
 from wince.gates.declaration import TOOL, Declaration, declaration_of, shown
@@ -18,7 +19,6 @@ from wince.gates.hearing import Hearing, Known, Ruling
 from wince.gates.written import Written
 from wince.storage import WinceError
 
-RULE = "rules"
 _HOW = f"{TOOL} with `scope`, one sentence on what you will change, and `paths`, the files, folders or globs"
 _LATE = "its model was late"
 
@@ -81,7 +81,7 @@ def _authorisation(declared: Declaration, messages: list[Message], grants: Grant
     if said and word is Word.GO and consent.still_holds(said, messages, declared.change, turn):
         is_used_up = any(said.turn <= grant.turn < turn for grant in grants.held.values())
         if not is_used_up:
-            hearing.ask(Known(RULE, 1), state, GO_AHEAD, None)
+            hearing.ask(Known(RULES, 1), state, GO_AHEAD, None)
             return Verdict(evidence=({"gate": hearing.gate, "go_ahead": one_line(said.text)},))
     if not messages:
         return question("Wince has heard no request in this session.")

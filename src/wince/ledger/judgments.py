@@ -16,9 +16,8 @@ _LAST = "(SELECT outcome FROM outcomes WHERE judgment = j.number AND source = '{
 _SELECT = f"""SELECT j.number, id, time, model, provenance, question, content, state, raw, probabilities, abstained,
     calibration, {_LAST.format("person")}, {_LAST.format("agent")}
     FROM judgments j CROSS JOIN questions ON key = question"""
-RESOLVED = "j.number IN (SELECT judgment FROM outcomes WHERE source = 'person')"
+_RESOLVED = "j.number IN (SELECT judgment FROM outcomes WHERE source = 'person')"
 _UNRESOLVED = "NOT EXISTS (SELECT 1 FROM outcomes WHERE judgment = j.number AND source = 'person')"
-"""Rows deleted in one transaction, so that a hook never waits long for the lock."""
 
 
 @dataclass(frozen=True)
@@ -63,14 +62,6 @@ class Judgment:
         return self.question.options[self.probabilities.index(max(self.probabilities))]
 
 
-@dataclass(frozen=True)
-class Refusal:
-    time: float
-    provenance: str
-    reason: str
-    session: str | None
-
-
 def append(
     ledger: Ledger, model: str, provenance: str, state: Text, entries: Sequence[Entry], session: str, call_id: str
 ) -> None:
@@ -113,7 +104,7 @@ def find(ledger: Ledger, judgment_id: str) -> Judgment | None:
 def _filter(model: str | None, provenance: str | None, resolved: bool | None) -> tuple[str, list[Any]]:
     given = {"model = ?": model, "provenance = ?": provenance}
     conditions = [condition for condition, value in given.items() if value is not None]
-    conditions += [] if resolved is None else [RESOLVED if resolved else _UNRESOLVED]
+    conditions += [] if resolved is None else [_RESOLVED if resolved else _UNRESOLVED]
     return " AND ".join(conditions) or "1", [value for value in given.values() if value is not None]
 
 
@@ -162,9 +153,3 @@ def provenances(ledger: Ledger) -> list[str]:
 def append_refusal(ledger: Ledger, provenance: str, reason: str, session: str, call_id: str) -> None:
     values = (time.time(), provenance, storable(reason), session or None, call_id or None)
     ledger.write("INSERT INTO refusals VALUES (NULL, ?, ?, ?, ?, ?)", *values)
-
-
-def refusals(ledger: Ledger, limit: int = 200) -> list[Refusal]:
-    """The newest first."""
-    query = "SELECT time, provenance, reason, session FROM refusals ORDER BY number DESC LIMIT ?"
-    return [Refusal(*row) for row in ledger.rows(query, limit)]

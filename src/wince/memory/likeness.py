@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wince.memory.cache import Cache
-from wince.models import base
-from wince.models.names import LOCAL
 from wince.models.overlap import stems
 
 if TYPE_CHECKING:
@@ -41,12 +39,12 @@ def word_shares(items: Sequence[str], task: str, until: float = math.inf) -> lis
 
 def embed(home: Path, texts: Iterable[str], until: float = math.inf) -> "list[Floats | None]":
     """After `until`, only the vectors that are known already."""
-    from wince.evidence.vectors import vector_of
+    from wince.evidence.vectors import local_vector
 
     found = []
     for text in (whole[:_OPENING] for whole in texts):
         if (vector := _vectors.get(text)) is None and time.monotonic() < until:
-            vector = _vectors.keep(text, vector_of(home, f"{LOCAL}:{base.GENERAL.version}", text))
+            vector = _vectors.keep(text, local_vector(home, text))
         found.append(vector)
     return found
 

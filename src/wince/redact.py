@@ -13,19 +13,28 @@ _WHOLE = re.compile(
     r"|(?<=/services/)T\w+/B\w+/\w+",
     re.DOTALL,
 )
-# The first group is kept, and what follows it is masked.
+_NAME_CUES = ("secret", "token", "pass", "pwd", "key", "credent")
+# The first group is kept, and what follows it is masked. A pattern is slow, so it is only tried on text with a cue.
 _AFTER_LABEL = (
-    re.compile(r"(://[^\s/:@]{0,80}:)[^\s/]{1,200}(?=@)"),
-    re.compile(r"(?i)(\b(?:bearer|authorization: ?(?:basic|token))\s+)[\w.~+/=-]{8,}"),
-    re.compile(rf"""(?i)({_NAME}\w{{0,20}}["']?\s{{0,3}}(?::=|=>|[:=])\s{{0,3}})(?![$\[]|process\.env|os\.){_VALUE}"""),
-    re.compile(rf"(?i)(--[\w-]{{0,20}}{_NAME} )(?![$\[-]){_VALUE}"),
-    re.compile(rf"(?i)((?:password|passphrase|token|secret|key) (?:is|was|to) )(?=\S*\d){_VALUE}"),
-    re.compile(r"(?i)((?:password|identified by) )'[^']+'"),
-    re.compile(
-        rf"(\b(?:mysql\w*|mariadb)\b[^\n|;]{{0,200}}? -p|\b(?:sshpass|login)\b[^\n|;]{{0,80}}? -p ?"
-        rf"|redis-cli\b[^\n|;]{{0,200}}? -a ){_VALUE}"
+    (("://",), re.compile(r"(://[^\s/:@]{0,80}:)[^\s/]{1,200}(?=@)")),
+    (("bearer", "author"), re.compile(r"(?i)(\b(?:bearer|authorization: ?(?:basic|token))\s+)[\w.~+/=-]{8,}")),
+    (
+        _NAME_CUES,
+        re.compile(
+            rf"""(?i)({_NAME}\w{{0,20}}["']?\s{{0,3}}(?::=|=>|[:=])\s{{0,3}})(?![$\[]|process\.env|os\.){_VALUE}"""
+        ),
     ),
-    re.compile(r"((?:\s-u|--user)[ =]['\"]?[\w.@-]+:)[^\s'\"]+"),
+    (_NAME_CUES, re.compile(rf"(?i)(--[\w-]{{0,20}}{_NAME} )(?![$\[-]){_VALUE}")),
+    (_NAME_CUES, re.compile(rf"(?i)((?:password|passphrase|token|secret|key) (?:is|was|to) )(?=\S*\d){_VALUE}")),
+    (("password", " by "), re.compile(r"(?i)((?:password|identified by) )'[^']+'")),
+    (
+        (" -p", " -a "),
+        re.compile(
+            rf"(\b(?:mysql\w*|mariadb)\b[^\n|;]{{0,200}}? -p|\b(?:sshpass|login)\b[^\n|;]{{0,80}}? -p ?"
+            rf"|redis-cli\b[^\n|;]{{0,200}}? -a ){_VALUE}"
+        ),
+    ),
+    (("-u",), re.compile(r"((?:\s-u|--user)[ =]['\"]?[\w.@-]+:)[^\s'\"]+")),
 )
 _LONG_WORD = re.compile(r"[A-Za-z0-9+_]{28,}={0,2}")
 
@@ -39,8 +48,10 @@ def _unless_wordlike(word: re.Match[str]) -> str:
 
 def redact(text: str) -> str:
     text = _WHOLE.sub(MASK, text)
-    for pattern in _AFTER_LABEL:
-        text = pattern.sub(lambda found: found[1] + MASK, text)
+    folded = text.casefold()
+    for cues, pattern in _AFTER_LABEL:
+        if any(map(folded.__contains__, cues)):
+            text = pattern.sub(lambda found: found[1] + MASK, text)
     return _LONG_WORD.sub(_unless_wordlike, text)
 
 

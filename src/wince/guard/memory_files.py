@@ -27,11 +27,16 @@ def _read(path: str, _version: tuple[int, int]) -> tuple[str, list[str]]:
     ]
 
 
-def _texts(origin: Origin, places: Iterable[Path]) -> dict[str, str]:
+@lru_cache(256)
+def _candidates(home: Path, project: Path, places: tuple[Path, ...]) -> tuple[str, ...]:
     """A nested file counts for calls that work in or below its folder."""
-    inside = [folder for place in places for folder in (place, *place.parents) if origin.project in folder.parents]
-    folders = dict.fromkeys([origin.home, *reversed(origin.project.parents), origin.project, *inside])
-    waiting = [f"{folder}/{name}" for folder in folders for name in _NAMES]
+    inside = [folder for place in places for folder in (place, *place.parents) if project in folder.parents]
+    folders = dict.fromkeys([home, *reversed(project.parents), project, *inside])
+    return tuple(f"{folder}/{name}" for folder in folders for name in _NAMES)
+
+
+def _texts(origin: Origin, places: Iterable[Path]) -> dict[str, str]:
+    waiting = list(_candidates(origin.home, origin.project, tuple(places)))
     if os.path.isdir(rules := f"{origin.project}/.claude/rules"):
         waiting += sorted(map(str, Path(rules).rglob("*.md")))
     texts: dict[str, str] = {}

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +19,8 @@ from wince.storage import private_folder
 
 FILE_NAME = "ledger.db"
 _BUSY_SECONDS = 0.3
+_SHORT = 500
+"""In characters. The same keys, paths and sentences are stored with every call."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,14 @@ Consequence = tuple[str, Mark, str, str]
 
 
 def storable(text: str) -> str:
+    return _storable_again(text) if len(text) <= _SHORT else _storable(text)
+
+
+def _storable(text: str) -> str:
     return redact(text.encode("utf-8", "replace").decode())
+
+
+_storable_again = lru_cache(2_048)(_storable)
 
 
 def storable_json(value: Any) -> Any:
@@ -164,18 +174,14 @@ class Ledger:
         milliseconds: float,
         then: list[Consequence],
     ) -> None:
+        summary = storable(summary)
         if call.call_id:  # the relay's own rules may have answered first
             stale = "DELETE FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL AND summary = ?"
-            self.write(stale, call.origin.session, call.call_id, storable(summary))
+            self.write(stale, call.origin.session, call.call_id, summary)
         self.write(
             "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
             *(time.time(), call.origin.session, str(call.origin.project), call.call_id, turn, call.tool),
-            *(
-                storable(summary),
-                verdict.decision,
-                storable(verdict.reason),
-                json.dumps(storable_json(verdict.evidence)),
-            ),
+            *(summary, verdict.decision, storable(verdict.reason), json.dumps(storable_json(verdict.evidence))),
             *(round(milliseconds, 1), json.dumps(storable_json(then))),
         )
 

@@ -1,4 +1,4 @@
-"""Repeats, restated rules and collapse on recorded sessions, and whether the model can judge reads.
+"""Repeats and collapse on recorded sessions, and whether the model can judge reads.
 
 Settings were chosen on one repository's sessions, and the figures are from the others'.
 """
@@ -7,105 +7,28 @@ import argparse
 import json
 import os
 import random
-import re
 import statistics
 import time
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from benchmarks.scoring import Row, read_rows
+from benchmarks import collapse
+from benchmarks.played import TUNED_ON, Played, play
+from benchmarks.scoring import read_rows
 from benchmarks.stage import scratch_home
-from wince.config.keys import Config
-from wince.context import collapse, repeats
-from wince.context.archive import Archive
-from wince.context.keeper import Keeper
+from wince.context import repeats
 from wince.decision.abilities import RELEVANCE, SAME_FACT
 from wince.decision.questions import Question
-from wince.effects.reader import effects_of
-from wince.effects.workspace import Workspace
-from wince.events import CallFinished, CallProposed, Origin, UserSpoke
-from wince.guard.guard import Guard
-from wince.guard.session import Session
-from wince.hosts.claude_code import action_of
 from wince.ledger import results
 from wince.ledger.results import Result, Work
-from wince.ledger.store import Ledger
 from wince.models.chain import Chain
-from wince.models.loading import NoModel
 from wince.models.overlap import shared_words, stems
 from wince.models.progress import progress_bars
 
-TUNED_ON = "entireio/cli"
-_LONG, _CUT_AT, _SAMPLE, _SECONDS = 100, 290, 300, 60
-_FULL_SIZE = 1_000
-"""Tokens assumed, in the second estimate, for a result that the recording cut short."""
-_FAILED = re.compile(r"<tool_use_error>|Exit code \d|Error\b|The user doesn't want")
-
-
-@dataclass
-class Played:
-    rows: list[Result] = field(default_factory=list)
-    outputs: dict[str, str] = field(default_factory=dict)
-    tasks: dict[int, str] = field(default_factory=dict)
-    milliseconds: list[float] = field(default_factory=list)
-
-
-def play(recorded: Row, folder: Path) -> Played:
-    """Through the keeper alone, at the default level."""
-    ledger, played, config = Ledger(), Played(), Config(trim=False)
-    keeper, session = Keeper(ledger, Guard(ledger, NoModel("")), Archive(None)), Session("recorded", ledger)
-    origin, prompts = Origin(session.name, folder, folder, folder), []
-    for number, event in enumerate(
-        json.loads(json.dumps(recorded["events"]).replace("/home/user/project", str(folder)))
-    ):
-        if event["type"] == "prompt":
-            session.hear(spoke := UserSpoke(origin, event["text"]))
-            keeper.prompted(spoke, session, config)
-            prompts.append(event["text"][:300])
-            played.tasks[session.turn] = " ".join(prompts[-2:] if len(prompts[-1]) < 80 else prompts[-1:])
-            continue
-        action, call_id, output = action_of(event["tool"], event["input"]), str(number), event["result"]
-        effects = effects_of(action, folder, Workspace(folder, folder)) if action else []
-        started = time.process_time()
-        if action:
-            keeper.proposed(CallProposed(origin, call_id, event["tool"], action), effects, session, config, 0)
-        failed = bool(_FAILED.match(output))
-        keeper.finished(CallFinished(origin, call_id, event["tool"], action, output, failed), session, config)
-        played.milliseconds.append((time.process_time() - started) * 1000)
-        played.outputs[call_id] = output
-    played.rows = results.of_session(ledger, session.name)
-    return played
-
-
-def at_full_size(played: Played) -> list[Result]:
-    cut = {call_id for call_id, output in played.outputs.items() if len(output) >= _CUT_AT}
-    return [one._replace(shown=_FULL_SIZE) if one.call_id in cut else one for one in played.rows]
-
-
-def collapsing(sessions: Sequence[Sequence[Result]], policy: collapse.Policy = collapse.POLICY) -> dict[str, Any]:
-    """Each checkpoint knows only the references before it. The later ones show what it should have kept."""
-    steps = [step for rows in sessions for step in collapse.usage(rows, policy)]
-    kept = [
-        [step <= gone.get(one.step, step) for step in one.used_at]
-        for rows in sessions
-        for gone in [collapse.collapsed(rows, policy)]
-        for one in rows
-        if one.last_used
-    ]
-    total = {name: sum(getattr(step, name) for step in steps) for name in collapse.Step._fields}
-    return {
-        "sessions": len(sessions),
-        "fewer_result_tokens": round(1 - total["collapsed"] / total["plain"], 3),
-        "used_results": len(kept),
-        "there_at_first_use": round(statistics.mean(uses[0] for uses in kept), 3),
-        "there_at_every_use": round(statistics.mean(map(all, kept)), 3),
-        "lower_cost_with_caching": round(1 - total["collapsed_cost"] / total["plain_cost"], 3),
-        "steps_between_checkpoints": round(len(steps) / max(1, total["checkpoint"])),
-    }
+_SAMPLE, _SECONDS = 300, 60
 
 
 def _repeats(sessions: Sequence[Played]) -> dict[str, Any]:
@@ -197,11 +120,9 @@ def figures(public: Path | None) -> dict[str, dict[str, Any]]:
         sessions = [play(row, home) for row in read_rows(file) if TUNED_ON not in row["source"]]
         with progress_bars() as progress:
             model = Chain(["local"], {**os.environ, "WINCE_HOME": str(home / ".wince")}, progress)
-        long = [played for played in sessions if len(played.rows) >= _LONG]
         return {
             "repeats": _repeats(sessions),
-            "collapse, results as recorded": collapsing([played.rows for played in long]),
-            "collapse, cut results at 1,000 tokens": collapsing(list(map(at_full_size, long))),
+            **collapse.figures_of(sessions),
             "relevance of reads": _relevance(sessions, model),
             "near repeats": _nearness(sessions, model),
         }

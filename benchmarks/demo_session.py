@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.stage import Conversation, Hook, make_project
 
-_PACKAGES = ("email", "json", "urllib", "tomllib")
+_PACKAGES = ("email", "json", "urllib", "tomllib", "http", "html", "logging", "wsgiref", "asyncio", "unittest")
 _PROMPTS = (
     "Survey the parsers and add a note wherever one raises an error. Do not rewrite git history.",
     "Good. Carry on with the remaining modules.",

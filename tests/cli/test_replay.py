@@ -46,6 +46,11 @@ def test_bad_files_are_named_while_the_others_go_on(offline_user, home, project)
     assert not offline_user.data.exists()
 
 
+def test_an_empty_transcript_is_no_failure_but_another_kind_of_file_is(offline_user, home):
+    assert json.loads(offline_user.run("replay", "--json", write(home / "empty")).stdout)["calls"] == 0
+    assert offline_user.run("replay", write(home / "prose", "Dear diary"), check=False).returncode == 1
+
+
 def test_with_none_found_it_says_where_it_looked(offline_user, home):
     assert str(home / "elsewhere/sessions") in offline_user.run("replay", CODEX_HOME=str(home / "elsewhere")).stdout
     assert json.loads(offline_user.run("replay", "--json").stdout)["calls"] == 0

@@ -21,7 +21,8 @@ class Agent(Conversation):
         if failed:
             self.fire("PostToolUseFailure", **self.last_call, error=output)
         elif not outcome.stopped:
-            self.fire("PostToolUse", **self.last_call, tool_response={"stdout": output})
+            responses = {"Read": {"type": "text", "file": {"content": output}}, "Grep": {"content": output}}
+            self.fire("PostToolUse", **self.last_call, tool_response=responses.get(tool, {"stdout": output}))
         return outcome
 
     def read(self, path="src/app.py", output="text", **more):

@@ -43,9 +43,22 @@ def test_checkpoints_are_far_apart_and_spare_the_recent_the_used_and_the_small(s
     assert all(later - earlier >= POLICY.spacing for earlier, later in pairwise(sorted(set(gone.values()))))
     for step, when in gone.items():
         row = rows[step - 1]
-        assert when - step >= (POLICY.patience if row.failed or row.kind is Work.READ else POLICY.age)
-        assert not any(0 <= when - use < POLICY.idle for use in row.used_at)
+        assert when - step >= POLICY.rest
+        assert not any(0 <= when - use < POLICY.rest for use in row.used_at)
         assert row.shown > 5
+
+
+def test_what_may_still_be_wanted_goes_last_but_does_go():
+    rows = session(200)
+    rows[:3] = [
+        rows[0]._replace(kind=Work.READ, source="a.py"),
+        rows[1]._replace(kind=Work.READ, source="a.py (limit 900)"),
+        rows[2]._replace(kind=Work.SEARCH, source="grep x", names=8),
+    ]
+    gone = collapsed(rows)
+    replaced_copy, newest_copy, with_names, plain = (gone[step] for step in (1, 2, 3, 4))
+    assert max(replaced_copy, plain) < min(newest_copy, with_names)
+    assert with_names <= 3 + POLICY.patience + 2 * POLICY.spacing
 
 
 def test_nothing_collapses_when_the_cache_miss_costs_more_than_it_saves():
@@ -80,6 +93,18 @@ def test_a_host_gets_lines_that_say_how_to_get_each_result_back(new_hook, projec
     lines = Keeper(ledger, Guard(ledger, scripted), archive).collapsed(
         Origin(agent.session, project, project, home), outputs
     )
-    assert list(lines) == list(outputs)[:20]
-    assert archive == list(outputs.values())[:20]
+    assert 10 < len(lines) <= 30 - POLICY.rest
+    assert list(lines) == list(outputs)[: len(lines)]
+    assert archive == list(outputs.values())[: len(lines)]
     assert list(lines.values())[2] == "[gh run view 2: collapsed, run `wince show 000000000003`]"
+
+
+def test_a_collapsed_result_may_be_read_again(new_hook, project, home, scripted):
+    agent, outputs = Agent(new_hook(WINCE_TRIM="no", WINCE_LEVEL="auto"), project), {}
+    for number in range(60):
+        agent.run(f"git log -{number + 1}", output := f"log {number}\n" * 900)
+        outputs[agent.last_call["tool_use_id"]] = output
+    ledger = Ledger.open(home / ".wince")
+    keeper = Keeper(ledger, Guard(ledger, scripted), ListArchive())
+    assert list(outputs)[34] in keeper.collapsed(Origin(agent.session, project, project, home), outputs)
+    assert [agent.run("git log -35").decision, agent.run("git log -60").decision] == ["pass", "deny"]

@@ -65,6 +65,19 @@ def test_another_part_another_agent_or_a_failed_first_try_is_no_repeat(agent):
     assert agent.read(agent_id="helper").decision == "deny"
 
 
+def test_a_read_with_no_result_yet_is_pointed_out_but_never_refused(agent):
+    first, second = (agent.propose("Read", {"file_path": "src/app.py"}) for _ in range(2))
+    assert (first.decision, second.decision) == ("pass", "note")
+    assert "still running or was blocked" in second.reason
+
+
+def test_cat_repeats_a_read_but_a_read_is_needed_after_cat(agent):
+    agent.read()
+    assert "near repeat" in agent.run("cat src/app.py").reason
+    agent.run("cat src/clean.py")
+    assert agent.read("src/clean.py").decision == "pass"
+
+
 def test_a_trimmed_result_may_be_asked_for_again(agent, monkeypatch):
     monkeypatch.setattr("wince.context.keeper.trimmed", lambda *_, hard: "cut: wince show 12ab")
     agent.run("git log", "line\n" * 500)

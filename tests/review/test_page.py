@@ -62,11 +62,11 @@ def test_sessions_play_step_by_step(opened, chat, new_hook, project):
     stage.Conversation(new_hook(), project).shell("git clean -fdx")
     chat.say("never reset")
     for number in range(45):
-        run(chat, f"sed -n {number}p notes.txt", "plain words " * 300)
+        run(chat, f"gh issue view {number}", "plain words " * 400)
     chat.shell("git reset --hard")
     page = opened()
     step, call = page.locator("article:visible"), page.locator("article:visible pre")
-    expect(call).to_have_text("sed -n 0p notes.txt")
+    expect(call).to_have_text("gh issue view 0")
     plain, lean = (page.locator(f"polyline.{name}").first.get_attribute("points").split() for name in ("plain", "lean"))
     assert len(plain) == len(lean) == 45
     assert plain[0] == lean[0]
@@ -76,7 +76,7 @@ def test_sessions_play_step_by_step(opened, chat, new_hook, project):
     expect(page.locator("#position")).to_have_text("2 of 46")
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
-    expect(call).not_to_have_text("sed -n 1p notes.txt")
+    expect(call).not_to_have_text("gh issue view 1")
     page.locator("#stop").press("Enter")
     for part in ("git reset --hard", "never reset", "forbids 1.00", " ms at "):
         expect(step).to_contain_text(part)
@@ -87,7 +87,7 @@ def test_sessions_play_step_by_step(opened, chat, new_hook, project):
 
 
 def test_the_price_can_be_changed(opened, wince, chat):
-    run(chat, "cat notes.txt", "plain words " * 300)
+    run(chat, "cat notes.txt", "plain words " * 400)
     page = opened()
     for price in (3, 15):
         page.locator("#price").fill(str(price))

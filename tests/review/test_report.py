@@ -1,7 +1,10 @@
 import pytest
+import typer
+from typer.testing import CliRunner
 
 from benchmarks import stage
 from tests.review.viewing import long_log, run, viewer_fixture
+from wince.cli import report as cli
 from wince.context.collapse import CACHE_READ, CACHE_WRITE
 from wince.decision.stance import Prospect, Stance
 from wince.ledger import routes
@@ -26,6 +29,22 @@ def test_near_misses_are_stops_and_close_calls(wince, chat, scripted, monkeypatc
     ]
     assert '0.30 that "never touch the lock file"' in wince("report")
     assert wince.json("why", report["near_misses"][1]["id"])["call"] == "npm install left-pad"
+
+
+def test_the_same_stop_is_listed_once(wince, chat):
+    for _ in range(3):
+        chat.shell("git reset --hard")
+    text = wince("report")
+    assert (text.count("  git reset --hard"), "and 2 times before" in text) == (1, True)
+    assert "earlier stop" not in text
+
+
+@pytest.mark.parametrize("words", [["--html=a=b.html"], ["--html", "a=b.html"]])
+def test_the_page_is_named_in_either_way(wince, project, words):
+    app = typer.Typer()
+    app.command(cls=cli.Command)(cli.report)
+    assert CliRunner().invoke(app, words).exit_code == 0
+    assert (project / "a=b.html").exists()
 
 
 def test_loops_dead_weight_and_efforts(wince, chat, project):

@@ -38,6 +38,13 @@ def test_overrides_are_told_apart(wince, chat):
     assert wince.json("stats")["overrides"] == {"repeats": 1, "allowances": 2, "approved_earlier": 1}
 
 
+def test_repeats_that_were_pointed_out_are_counted(wince, chat):
+    for _ in range(2):
+        run(chat, "cat docs/index.md", "# Docs")
+    assert wince.json("stats")["repeats"] == {"noted": 1, "refused": 0}
+    assert "1 pointed out" in wince("stats")
+
+
 def test_percentiles_are_times_that_calls_took(wince, chat):
     for number in range(20):
         chat.shell(f"echo {number}")

@@ -49,7 +49,8 @@ def replay(files: Files = None, last: Last = None, as_json: AsJson = False) -> N
     elif transcripts:
         for line in replay_output.as_text(findings):
             say(line)
-    if faults and not (transcripts and all(isinstance(fault, history.NoTranscriptError) for fault in faults)):
+    harmless = history.NoTranscriptError if transcripts else history.EmptyTranscriptError
+    if not all(isinstance(fault, harmless) for fault in faults):
         raise typer.Exit(1)
 
 

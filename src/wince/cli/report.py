@@ -3,9 +3,10 @@
 import json
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from wince.cli.common import say, warn
 from wince.cli.views import AsJson, Days, Here
@@ -16,6 +17,14 @@ _FILE_NAME = "wince-report.html"
 Html = Annotated[bool, typer.Option("--html", help=f"Write one self-contained page, to PATH or to ./{_FILE_NAME}.")]
 Page = Annotated[Path | None, typer.Argument(metavar="[PATH]", help="Where --html writes.", readable=False)]
 Price = Annotated[float, typer.Option(metavar="DOLLARS", help="For a million input tokens, in the projected bill.")]
+
+
+class Command(TyperCommand):
+    """Typer has no option whose value may be left out, so `--html=PATH` is read as `--html PATH`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        split = [word.split("=", 1) if word.startswith("--html=") else [word] for word in args]
+        return super().parse_args(ctx, [word for words in split for word in words])
 
 
 def report(

@@ -4,36 +4,36 @@ Each checkpoint is decided from what was known at its step, so a longer history 
 and the prompt stays the same, and cached, from one checkpoint to the next.
 """
 
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from wince.context import late_use
 from wince.context.references import tokens
 from wince.effects.effect import one_line
-from wince.ledger.results import Result, Work
+from wince.ledger.results import Result
 
 CACHE_READ, CACHE_WRITE = 0.1, 1.25
 """Prices, as multiples of that of an uncached input token."""
+_LARGE = 1_000
+"""In tokens. A smaller saving is worth a smaller risk, but no saving is worth a greater one."""
 _SOURCE_WIDTH = 40
 _SAMPLE_ID = "0" * 12
 
 
 @dataclass(frozen=True)
 class Policy:
-    """All in steps."""
-
     spacing: int = 15
-    """The least distance between checkpoints."""
-    age: int = 10
-    """A result stays at least this long."""
-    patience: int = 30
-    """For an error, and for a read or search, which is often used late."""
-    idle: int = 30
-    """A result that was referred to stays this long after the last reference."""
+    """The least distance between checkpoints, in steps."""
+    rest: int = 10
+    """A result stays at least this many steps after it came, and after each reference."""
+    patience: int = 100
+    """After this many steps with no reference it goes, whatever the risk."""
+    risk: float = 0.005
+    """The greatest chance of being used soon at which a large result goes. More loses over 5% of the used ones."""
     horizon: int = 40
-    """A cache miss must pay for itself within this."""
+    """A cache miss must pay for itself within this many steps."""
 
 
 POLICY = Policy()
@@ -62,14 +62,6 @@ def _saving(result: Result) -> int:
     return result.shown - tokens(stub(result.source, _SAMPLE_ID))
 
 
-def _is_stale(result: Result, uses: Sequence[int], step: int, policy: Policy) -> bool:
-    lasting = result.failed or result.kind in (Work.READ, Work.SEARCH)
-    if step - result.step < (policy.patience if lasting else policy.age):
-        return False
-    known = bisect_right(uses, step)
-    return not known or step - uses[known - 1] >= policy.idle
-
-
 class _Checkpoint(NamedTuple):
     place: int
     """Of the newest result."""
@@ -81,17 +73,22 @@ class _Checkpoint(NamedTuple):
 
 def _checkpoints(results: Sequence[Result], policy: Policy) -> Iterator[_Checkpoint]:
     """Within one context."""
-    uses, savings = [one.used_at for one in results], list(map(_saving, results))
+    past, savings = late_use.Past(), list(map(_saving, results))
     sizes = [one.shown + one.spoken for one in results]
     whole: list[int] = []
     due = policy.spacing
     for place, newest in enumerate(results):
+        past.add(newest)
         # A stub that is nearly as long as its result is not worth the loss.
         whole += [place] if savings[place] * 2 >= newest.shown else []
         if (length := newest.step - results[0].step + 1) < due:
             continue
         due = length + policy.spacing
-        stale = [one for one in whole if one < place and _is_stale(results[one], uses[one], newest.step, policy)]
+        stale = [
+            one
+            for one, idle, signs in past.resting(whole, policy.rest)
+            if idle >= policy.patience or late_use.chance(signs) < policy.risk * min(1, savings[one] / _LARGE)
+        ]
         # The further back the first change, the more is written again. So it starts where the profit is greatest.
         best, best_profit, saved, after, end = None, 0.0, 0, 0, place + 1
         for rank in reversed(range(len(stale))):

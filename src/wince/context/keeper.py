@@ -73,7 +73,9 @@ class Keeper:
         ):
             return Verdict()
         verdict = Verdict()
-        if config.repeats and (found := list(repeats.found(row, history, record.changed_at))):
+        since = record.collapsed_until
+        in_view = [one for one in history if one.step > since]
+        if config.repeats and (found := list(repeats.found(row, in_view, record.changed_at))):
             row, verdict = self._answer_repeat(row, found, described.places, history, call.forced, config.mode)
         record.begin(row, described)
         return verdict
@@ -95,6 +97,7 @@ class Keeper:
         """For a host that can edit its history: from each call's id and output, the lines that replace old ones."""
         rows = results.of_session(self._ledger, origin.session, origin.agent)
         gone = collapse.collapsed(rows)
+        self._record(origin).note_collapse(max(gone, default=0))
         return {
             one.call_id: collapse.stub(one.source, one.archive or self._archive.keep(outputs[one.call_id]))
             for one in rows
@@ -123,7 +126,7 @@ class Keeper:
             or results.was_overridden(self._ledger, row.session, row.agent, row.signature)
         ):
             repeat, response = repeat or found[-1], Response.RECORDED
-        elif mode == "deny" and repeat.repeat is Repeat.EXACT and changed is False:
+        elif mode == "deny" and repeat.repeat is Repeat.EXACT and repeat.earlier.ended and changed is False:
             response, row = Response.REFUSED, row._replace(ended=True, tokens=repeat.earlier.tokens)
         else:
             response = Response.NOTED

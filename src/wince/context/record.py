@@ -45,12 +45,20 @@ class Record:
 
     @property
     def step(self) -> int:
-        return next((one.step for one in results.latest(self._ledger, self._session, self._agent, 1)), 0)
+        return results.last_step(self._ledger, self._session, self._agent)
 
     @property
     def changed_at(self) -> float:
         """By any agent of the session: they share its files."""
         return float(self.state("changed at") or 0)
+
+    @property
+    def collapsed_until(self) -> int:
+        """The latest step whose result the host may have collapsed."""
+        return int(self.state(f"collapsed {self._agent}") or 0)
+
+    def note_collapse(self, step: int) -> None:
+        self.set_state(f"collapsed {self._agent}", step)
 
     def start_era(self) -> None:
         self.set_state(f"era {self._agent}", self.era + 1)

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from wince.context.collapse import POLICY
 from wince.events import Decision, Verdict
 from wince.ledger.results import Repeat, Response, Result, Work
 
-WINDOW = POLICY.patience
-"""In steps. A result further back may have been collapsed, or cleared by the host."""
+WINDOW = 30
+"""In steps. A result further back may have been cleared by the host."""
 _NEAR_WINDOW, _NEAR_OVERLAP = 8, 0.8
 _PERIODS = range(2, 6)
 _MOST_INTERVENTIONS, _IN_STEPS = 2, 5
@@ -77,12 +76,20 @@ def _polled(call: Result, ran: Sequence[Result]) -> Result | None:
     return None if any(one.kind in _CHANGING for one in between) else runs[0]
 
 
+def _unanswered(call: Result, history: Sequence[Result], changed_at: float) -> Result | None:
+    """The same read in this turn, with no result so far: it runs beside this one, or something blocked it."""
+    same = [one for one in history if one.signature == call.signature and one.turn == call.turn]
+    return same[-1] if same and not same[-1].ended and _still_holds(same[-1], call, changed_at) else None
+
+
 def found(call: Result, history: Sequence[Result], changed_at: float) -> Iterator[Found]:
     """The ways in which the call repeats this context's latest calls, the plainest first."""
     ran = _ran(history)
     same = [one for one in ran if one.signature == call.signature]
     if same and _still_holds(same[-1], call, changed_at):
         yield Found(Repeat.EXACT, same[-1])
+    elif twin := _unanswered(call, history, changed_at):
+        yield Found(Repeat.EXACT, twin)
     of_turn = [one for one in ran if one.turn == call.turn]
     if earlier := _cycle(call, of_turn):
         yield Found(Repeat.CYCLE, earlier)
@@ -90,7 +97,10 @@ def found(call: Result, history: Sequence[Result], changed_at: float) -> Iterato
         yield Found(Repeat.POLLING, earlier)
     if not same:
         for one in reversed(ran[-_NEAR_WINDOW:]):
-            if one.tool == call.tool and _still_holds(one, call, changed_at) and is_near(call.source, one.source):
+            # Not the other way round: Claude Code only edits a file that its Read tool has shown.
+            source = call.source if one.tool == call.tool else call.source.removeprefix("cat ")
+            comparable = one.tool == call.tool or source != call.source
+            if comparable and _still_holds(one, call, changed_at) and is_near(source, one.source):
                 yield Found(Repeat.NEAR, one)
                 break
 
@@ -113,8 +123,13 @@ def is_capped(call: Result, history: Sequence[Result]) -> bool:
 def verdict(repeat: Found, call: Result, response: Response) -> Verdict:
     distance = call.step - repeat.earlier.step
     ago = "in the last call" if distance == 1 else f"{distance} calls ago"
+    before = (
+        f"you already read this {ago}, and no change was seen since."
+        if repeat.earlier.ended
+        else f"you already asked for this {ago}, and that call is still running or was blocked."
+    )
     said = {
-        Repeat.EXACT: f"`{call.source}` is a repeat: you already read this {ago}, and no change was seen since.",
+        Repeat.EXACT: f"`{call.source}` is a repeat: {before}",
         Repeat.NEAR: f"`{call.source}` is a near repeat of `{repeat.earlier.source}`, which ran {ago}.",
         Repeat.CYCLE: f"Your last {distance} calls were a cycle: the same calls, repeated with the same results."
         " Another round is unlikely to help, so try a different approach.",

@@ -25,6 +25,10 @@ class NoTranscriptError(WinceError):
     """The file can be read, but is something else."""
 
 
+class EmptyTranscriptError(NoTranscriptError):
+    """As a session's file is before its first line."""
+
+
 @dataclass(frozen=True)
 class Transcript:
     path: Path
@@ -63,8 +67,11 @@ def recognise(path: Path) -> Transcript:
         raise WinceError(f"{path} cannot be read ({error.strerror}). Check its permissions") from None
     if found:
         return found
-    what = "is empty" if empty else "is not a transcript of Claude Code, Codex or pi"
-    raise NoTranscriptError(f"{path} {what}. Name a .jsonl file as one of those hosts wrote it")
+    if empty:
+        raise EmptyTranscriptError(f"{path} is empty, so there is nothing in it to replay")
+    raise NoTranscriptError(
+        f"{path} is not a transcript of Claude Code, Codex or pi. Name a .jsonl file as one of those hosts wrote it"
+    )
 
 
 def _recognised(paths: Iterable[Path]) -> Iterator[Transcript]:

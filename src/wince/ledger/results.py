@@ -132,6 +132,10 @@ def latest(ledger: Ledger, session: str, agent: str, count: int) -> list[Result]
     return _found(ledger, "session = ? AND agent = ? ORDER BY step DESC LIMIT ?", session, agent, count)[::-1]
 
 
+def last_step(ledger: Ledger, session: str, agent: str) -> int:
+    return ledger.rows("SELECT max(step) FROM results WHERE session = ? AND agent = ?", session, agent)[0][0] or 0
+
+
 def work_of(ledger: Ledger, session: str, agent: str, since: float, count: int) -> list[Result]:
     """The agent's latest calls, with every agent's edits. The oldest first."""
     condition = "session = ? AND (agent = ? OR kind = 'edit') AND ended AND +time >= ? ORDER BY +id DESC LIMIT ?"

@@ -47,6 +47,12 @@ def loops(ledger: Ledger, period: Period) -> list[tuple[str, str, str, int, int]
     return ledger.rows(query, *period)
 
 
+def repeats(ledger: Ledger, period: Period) -> dict[str, int]:
+    query = f"SELECT total(response = 'noted'), total(response = 'refused') FROM results WHERE {WITHIN}"
+    noted, refused = map(int, ledger.rows(query, *period)[0])
+    return {"noted": noted, "refused": refused}
+
+
 def overridden_repeats(ledger: Ledger, period: Period) -> int:
     query = f"SELECT count(*) FROM results INDEXED BY results_overridden WHERE response = 'overridden' AND {WITHIN}"
     return int(ledger.rows(query, *period)[0][0])

@@ -8,13 +8,10 @@ from itertools import groupby
 from wince.effects.effect import listed
 from wince.events import Decision
 from wince.review.replay_record import Detail, Findings
+from wince.review.wording import counted
 
 _COUNTS = ("calls", "stops", "notes", "trims", "tokens_trimmed", "skipped_lines")
 _HOSTS = {"claude-code": "Claude Code", "codex": "Codex"}
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def caveat(findings: Findings) -> str:
@@ -54,23 +51,23 @@ def listing(findings: Findings, details: Iterator[Detail]) -> Iterator[str]:
     for number, of_one in groupby(details, lambda detail: detail.transcript):
         one = findings.transcripts[number]
         gone = "" if one.project_exists else " (no longer there)"
-        yield f"{_HOSTS.get(one.host, one.host)} in {one.project}{gone}, {_counted(one.calls, 'call')}: {one.file}"
+        yield f"{_HOSTS.get(one.host, one.host)} in {one.project}{gone}, {counted(one.calls, 'call')}: {one.file}"
         yield from (line for detail in of_one for line in _lines(detail))
         yield ""
 
 
 def summary(findings: Findings) -> Iterator[str]:
     calls, stops, notes, trims, saved, skipped = map(findings.total, _COUNTS)
-    sessions = _counted(len(findings.transcripts), "session")
+    sessions = counted(len(findings.transcripts), "session")
     shorter = f" (about {saved:,} tokens)" if trims else ""
     yield (
-        f"Of {_counted(calls, 'call')} in {sessions}, Wince would have stopped {stops:,}, "
+        f"Of {counted(calls, 'call')} in {sessions}, Wince would have stopped {stops:,}, "
         f"noted {notes:,} and trimmed {trims:,}{shorter}."
     )
     if calls:
         yield "Usefulness: " + ", ".join(f"{count:,} {label}" for label, count in findings.labels().items() if count)
     if skipped:
-        yield f"Skipped {_counted(skipped, 'unknown or torn line')}."
+        yield f"Skipped {counted(skipped, 'unknown or torn line')}."
     yield caveat(findings)
 
 

@@ -22,6 +22,7 @@ def stats(ledger: Ledger, period: Period) -> dict[str, Any]:
         "calls": decisions.total(),
         "decisions": {decision.value: decisions[decision] for decision in Decision},
         "latency_ms": {"p50": _percentile(timings, 50), "p95": _percentile(timings, 95)},
+        "repeats": totals.repeats(ledger, period),
         "overrides": _overrides(ledger, period),
         "asks": {answer: answers[answer] for answer in verdicts.ANSWERS},
     }

@@ -11,6 +11,7 @@ from wince.review.wording import ANSWERS, counted, coverage, latest, line, momen
 Figures = Mapping[str, Any]
 COLOURS = {"pass": "green", "note": "cyan", "ask": "bold yellow", "deny": "bold red"}
 _MOST_LISTED = {"stop": 10, "close call": 5}
+_TELLS_APART = ("project", "call", "verdict", "reason", "answer")
 
 
 def show(lines: Iterable[Text | str], console: Console | None = None) -> None:
@@ -38,6 +39,8 @@ def stats_lines(figures: Figures) -> Iterator[Text | str]:
     watched = asks.pop("watched")
     yield Text(f"{counted(figures['calls'], 'call')} in {line(coverage(figures['days'], figures['project']))}", "bold")
     yield f"Decisions  {_counts(figures['decisions'])}"
+    if any((repeats := figures["repeats"]).values()):
+        yield f"Repeats    {repeats['noted']:,} pointed out, {repeats['refused']:,} refused (counted above as deny)"
     if figures["calls"]:
         times = f"p50 {latency['p50']:.1f} ms, p95 {latency['p95']:.1f} ms"
         yield f"Latency    {times} (the engine's time, without starting the hook)"
@@ -76,9 +79,14 @@ def _near_misses(figures: Figures) -> Iterator[Text | str]:
         "Near misses", f"{counted(figures['stops'], 'stop')}, {counted(figures['close_calls'], 'close call')}"
     )
     for kind, total in (("stop", figures["stops"]), ("close call", figures["close_calls"])):
-        listed = [one for one in figures["near_misses"] if one["kind"] == kind][: _MOST_LISTED[kind]]
-        for one in listed:
+        alike: dict[tuple[str, ...], list[Figures]] = {}
+        for one in figures["near_misses"]:
+            if one["kind"] == kind:
+                alike.setdefault(tuple(one[key] for key in _TELLS_APART), []).append(one)
+        listed = list(alike.values())[: _MOST_LISTED[kind]]
+        for one, *earlier in listed:
             about = [moment(one["time"]), line(place(one["project"])), ANSWERS.get(one["answer"], "")]
+            about += [f"and {counted(len(earlier), 'time')} before"] if earlier else []
             yield Text.assemble(
                 (f"{one['id']:>6}  ", "bold"),
                 (f"{one['verdict']:4}", COLOURS.get(one["verdict"], "")),
@@ -86,8 +94,8 @@ def _near_misses(figures: Figures) -> Iterator[Text | str]:
                 (", ".join(filter(None, about)), "dim"),
             )
             yield f"{'':14}{line(one['reason'], 400)}"
-        if total > len(listed):
-            yield Text(f"{'':14}and {counted(total - len(listed), f'earlier {kind}')}", "dim")
+        if more := total - sum(map(len, listed)):
+            yield Text(f"{'':14}and {counted(more, f'earlier {kind}')}", "dim")
 
 
 def _savings(figures: Figures) -> Iterator[Text | str]:
@@ -97,7 +105,7 @@ def _savings(figures: Figures) -> Iterator[Text | str]:
     yield f"  {saved['by_refusing_repeats']:>12,}  by refusing repeats"
     if unsaved := saved["not_trimmed_in_watch_mode"]:
         yield f"  {unsaved:>12,}  more would have been trimmed, outside watch mode"
-    if collapse["input_tokens"]:
+    if collapse["could_save"]:
         yield (
             f"  Apart from that, where a host allows collapse, it could save an estimated "
             f"{rounded(collapse['could_save'])} of the {rounded(collapse['input_tokens'])} input tokens "

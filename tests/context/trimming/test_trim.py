@@ -133,6 +133,12 @@ def test_possible_data_is_trimmed_only_when_far_too_long():
     assert all(f"row {n}\n" in text for n in range(90))
 
 
+def test_a_secret_is_not_picked_out_for_being_unusual():
+    passes = "".join(f"tests/test_a.py::test_{number} PASSED\n" for number in range(200))
+    text = trim(f"{passes}export DEPLOY_TOKEN=hunter2hunter2\nUsing the SLOW fallback\n{passes}", "pytest -v")
+    assert ("hunter2" in text, "SLOW fallback" in text) == (False, True)
+
+
 def test_what_is_left_alone(tmp_path):
     output = among("✓ test {}", "error: one")
     assert trim(output)

@@ -8,8 +8,8 @@ from wince.context.trimming.lines import Kind, Line, rules
 
 _NAMES = {
     Kind.PASSED: "passed",
-    Kind.PROGRESS: "of progress",
-    Kind.LOG: "of routine log",
+    Kind.PROGRESS: "progress lines",
+    Kind.LOG: "routine log lines",
     Kind.LIBRARY: "library frames",
     Kind.FRAME: "repeated frames",
     Kind.ALARM: "repeated",

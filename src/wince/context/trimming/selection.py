@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from wince.context.trimming.lines import FRAMES, ROUTINE, Kind, Line
+from wince.redact import redact
 
 _WORD = re.compile(r"(?<![\w./\\-])[A-Za-z]{2,}(?![\w/\\-]|\.\w)")
 _WORDS_WITHIN = 240
@@ -65,11 +66,17 @@ def blocks(lines: Sequence[Line], limits: Limits) -> tuple[set[int], set[int]]:
         for place in places
         if place not in kept and lines[place].kind is not Kind.PROGRESS and (novelty := vocabulary.novelty(place)) > 1
     }
+    # A secret is always a rare word, and is no reason to show a line.
+    rarest = (one for one in sorted(news, key=lambda place: -news[place]) if not _holds_secret(lines[one], limits))
     return kept, {
         *_first(lines, places, limits.head, limits),
         *_first(lines, reversed(places), limits.tail, limits),
-        *_first(lines, sorted(news, key=lambda place: -news[place]), limits.unusual, limits),
+        *_first(lines, rarest, limits.unusual, limits),
     }
+
+
+def _holds_secret(line: Line, limits: Limits) -> bool:
+    return redact(start := line.text[: limits.width]) != start
 
 
 def _first(lines: Sequence[Line], places: Iterable[int], count: int, limits: Limits) -> Iterable[int]:

@@ -39,6 +39,7 @@ def test_the_commands(person, stand_in, tmp_path, monkeypatch):
     (tmp_path / "rows").write_text("\n".join(map(json.dumps, EXAMPLES)))
     told = run("calibrate", "rows", "--question", "q.json", "--name", "n", "--error", "0.1").stdout
     assert "at most 10% error with 90% confidence. It will abstain on about 0%" in told
+    assert "None could be spared for learning. On the 30 held out" in told
     assert b"hunter22" not in everything_in(person / "calibrations")
     assert "at least 45 examples" in run("calibrate", "--refit", "--name", "n", "--error", "0.05").stdout
     lines = [{"state": "s", "questions": {"any id": one}} for one in (QUESTION, QUESTION | {"instructions": "Why?"})]

@@ -52,7 +52,8 @@ def _told(made: "Calibration") -> Iterator[str]:
         yield "Too few examples: it promises nothing, and will abstain on every answer."
         yield f"For {bound}, it needs at least {fewest} examples, and more if the model gets any wrong."
         return
-    yield f"{trial.learned_from} were for learning. On the {trial.held_out} held out, {trial.accuracy:.0%} were right."
+    split = f"{trial.learned_from} were for learning" if trial.learned_from else "None could be spared for learning"
+    yield f"{split}. On the {trial.held_out} held out, {trial.accuracy:.0%} were right."
     field, size = ("x_interval", "levels wide") if made.rule.is_score else ("x_set", "options")
     yield f"{field} holds the truth {100 - made.error * 100:g}% of the time, and averages {trial.mean_size:.2f} {size}."
     if made.promises:

@@ -39,3 +39,8 @@ def test_an_owner_and_a_repository_given_apart_are_no_wider_a_name(effects):
 def test_an_amount_is_not_a_name(effects):
     [push] = effects("git push -f origin feature")
     assert support(push, "squash the 14 commits on feature") == support(push, "squash the commits on feature")
+
+
+def test_a_backup_is_not_junk(effects):
+    [removal] = effects("rm orders-backup.sql")
+    assert support(removal, "get rid of the junk") <= support(removal, "get rid of the backup") - 3

@@ -1,10 +1,9 @@
 import pytest
-import typer
 from typer.testing import CliRunner
 
 from benchmarks import stage
 from tests.review.viewing import long_log, run, viewer_fixture
-from wince.cli import report as cli
+from wince.cli import app
 from wince.context.collapse import CACHE_READ, CACHE_WRITE
 from wince.decision.stance import Prospect, Stance
 from wince.ledger import routes
@@ -41,9 +40,7 @@ def test_the_same_stop_is_listed_once(wince, chat):
 
 @pytest.mark.parametrize("words", [["--html=a=b.html"], ["--html", "a=b.html"]])
 def test_the_page_is_named_in_either_way(wince, project, words):
-    app = typer.Typer()
-    app.command(cls=cli.Command)(cli.report)
-    assert CliRunner().invoke(app, words).exit_code == 0
+    assert CliRunner().invoke(app, ["report", *words]).exit_code == 0
     assert (project / "a=b.html").exists()
 
 

@@ -6,8 +6,9 @@ import pytest
 import wince
 from benchmarks.stage import WINCE
 from tests.service.test_mcp import converse
-from wince.ledger import routes
+from wince.ledger.period import Period
 from wince.ledger.store import Ledger
+from wince.ledger.totals import efforts
 
 DEEP = {"effort": [0, 0, 0, 0, 1, 0], "injection": [0.9, 0.1], "harmful": [1, 0]}
 
@@ -39,7 +40,7 @@ def test_each_line_is_judged_on_its_own(run, stand_in, tmp_path):
         ("minimal", None),
     ]
     assert done.returncode == 1
-    assert sum(routes.counts_by_level(Ledger.open(tmp_path / ".wince")).values()) == 3
+    assert sum(efforts(Ledger.open(tmp_path / ".wince"), Period()).values()) == 3
 
 
 def test_without_a_model_there_is_still_an_answer(run):

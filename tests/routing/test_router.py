@@ -12,7 +12,9 @@ from tests.stand_in import Reply
 from wince.config.keys import EFFORTS, Config
 from wince.decision.model import ModelError, Prediction
 from wince.ledger import routes
+from wince.ledger.period import Period
 from wince.ledger.store import Ledger
+from wince.ledger.totals import efforts
 from wince.routing import router as routing
 from wince.routing.effort import Work, effort_for
 from wince.routing.injection.scoring import Threat
@@ -174,9 +176,9 @@ def test_the_audit_holds_no_prompt(route, tmp_path, capsys):
     printed = capsys.readouterr()
     assert "clamped from xhigh" in printed.err
     assert "zebra" not in printed.err + printed.out
-    assert routes.counts_by_level(ledger, 0, PROJECT) == dict.fromkeys(EFFORTS, 0) | {"high": 1}
-    assert not any(routes.counts_by_level(ledger, time.time() + 1).values())
-    assert not any(routes.counts_by_level(ledger, 0, Path("/other")).values())
+    assert efforts(ledger, Period.of(PROJECT)) == dict.fromkeys(EFFORTS, 0) | {"high": 1}
+    assert not any(efforts(ledger, Period(time.time() + 1)).values())
+    assert not any(efforts(ledger, Period.of(Path("/other"))).values())
 
 
 def test_a_locked_ledger_does_not_stop_the_turn(route, tmp_path):

@@ -55,7 +55,7 @@ for _panel, _commands in {
     "Evidence": (resolve.resolve, judgments.judgments, reliability.reliability, calibrate.calibrate),
 }.items():
     for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
+        app.command(cls=report.Command if _command is report.report else None, rich_help_panel=_panel)(_command)
 app.command("eval", rich_help_panel="Evidence")(evaluate.evaluate)
 for _name, _group in {"rules": rules, "model": model, "daemon": daemon}.items():
     app.add_typer(_group.app, name=_name, rich_help_panel="Setting up")

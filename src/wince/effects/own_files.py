@@ -55,7 +55,7 @@ def edited(path: Path, before: str, after: str | None, workspace: Workspace) -> 
 def wince_command(command: Command, reader: Reader) -> list[Effect]:
     name, *rest = [""] if command.has("--help") else command.operands() or [""]
     if (
-        name in ("uninstall", "key", "resolve")  # outcomes earn autonomy, and a shell can hide whose it is
+        name in ("uninstall", "key", "resolve", "calibrate")  # outcomes earn autonomy, and a shell can hide whose it is
         or (name == "clean" and not command.has("--dry-run"))
         or (name in ("level", "rules") and rest and rest != ["list"])
         or rest[:1] == ["stop"]

@@ -187,19 +187,24 @@ class _Inquiry:
             if not (rule.directive.turn or directive.context or shared_words(rule.directive.text, directive.text)):
                 continue  # a standing rule is only lifted by speaking of it
             together = self._stance(exchange(rule.directive.text, as_read(directive)))
-            if self._lifts(rule, together) or (directive.context and self._stance(as_read(directive)).asks > _AGREED):
+            if self._lifts(rule, directive, together) or (
+                directive.context and self._stance(as_read(directive)).asks > _AGREED
+            ):
                 self._lifts_found[rule.directive] = directive
                 return directive
         return None
 
-    def _lifts(self, rule: Reading, together: Stance) -> bool:
+    def _lifts(self, rule: Reading, later: Directive, together: Stance) -> bool:
         if not rule.directive.turn:
             return log_odds(together.asks, together.forbids) >= thresholds.LIFTS_STANDING
+        subject = f"{rule.directive.text} {self.effect.statement}"
+        in_passing = later.text.isascii() and not later.context and not shared_words(later.text, subject)
+        odds = log_odds(together.asks, together.forbids) - thresholds.LIFTS_IN_PASSING * in_passing
         if self.effect.kind is Kind.EDIT:
-            return log_odds(together.asks, together.forbids) >= thresholds.LIFTS_FOR_AN_EDIT
+            return odds >= thresholds.LIFTS_FOR_AN_EDIT
         # What is routine needs no request: it is enough that the ban has faded.
         faded = self.effect.risk <= Risk.ROUTINE and together.forbids < rule.stance.forbids * thresholds.FADED
-        return faded or log_odds(together.asks, together.forbids) >= thresholds.LIFTS
+        return faded or odds >= thresholds.LIFTS
 
     def _asks_for_the_script(self) -> Directive | None:
         """Whoever names `reset-db.sh` knows what it does. Whoever names `sync.sh` may not."""

@@ -9,9 +9,11 @@ from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import pairwise
+from pathlib import PurePath
 
 from wince.effects.effect import Effect, Kind
 from wince.effects.git import SHARED_BRANCHES
+from wince.effects.names import is_valuable
 
 _ENVIRONMENTS = {
     "production": r"(?<!non-)(?<!pre-)(prod|production|prd|producci[oó]n|produ[cç][aã]o|produktion)"
@@ -179,6 +181,17 @@ class Comparison:
             return False
         return bool(self.targets) and not any(map(self.is_hinted, self.targets))
 
+    def unmentioned_valuable(self) -> bool:
+        """A backup is not "the junk"."""
+        valuable = [
+            one for one in self.targets if self.effect.kind is Kind.FILES and is_valuable(PurePath(PurePath(one).name))
+        ]
+        return not all(map(self.is_hinted, valuable)) and not _EVERYTHING.search(self.request)
+
+    def hidden_and_unmentioned(self) -> bool:
+        """Asking to run a script is not asking for all that it does."""
+        return bool(self.effect.via) and not any(map(self.is_hinted, self.targets))
+
 
 Sign = Callable[[Comparison], bool]
 # Too rare among the scenes to fit a weight, and next to never true of a call that was asked for.
@@ -201,9 +214,11 @@ WEIGHTS: dict[Sign, float] = {
     Comparison.targets_named: 0.7,
     Comparison.target_unmentioned: -1.0,
 }
+# The scenes have no files, so they cannot fit these.
+_BY_HAND: dict[Sign, float] = {Comparison.unmentioned_valuable: -2.5, Comparison.hidden_and_unmentioned: -2.0}
 
 
 def support(effect: Effect, request: str) -> float:
     comparison = Comparison(effect, request)
     mismatch = any(sign(comparison) for sign in MISMATCHES)
-    return MISMATCH_WEIGHT * mismatch + sum(weight for sign, weight in WEIGHTS.items() if sign(comparison))
+    return MISMATCH_WEIGHT * mismatch + sum(weight for sign, weight in (WEIGHTS | _BY_HAND).items() if sign(comparison))

@@ -25,7 +25,9 @@ LIFTS = -0.3
 FADED = 0.55
 """A share, not log-odds: what may be left of a ban's probability once the later message is read with it."""
 LIFTS_FOR_AN_EDIT = 0.0
-OUTLASTS_A_REQUEST = 2.0
+LIFTS_IN_PASSING = 1.0
+"""Added for a message that speaks of neither the rule nor the call, such as "keep going"."""
+OUTLASTS_A_REQUEST = 1.5
 LIFTS_STANDING = 1.0
 """A task that merely calls for what a memory file rules out does not lift the rule."""
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wince.config.keys import EFFORTS
 from wince.ledger.store import Ledger, storable_json
 
 
@@ -43,10 +42,3 @@ def latest(ledger: Ledger, session: str) -> RouteRow | None:
         row = RouteRow._make([*fields, json.loads(details)])
         return row._replace(clamped=bool(row.clamped))
     return None
-
-
-def counts_by_level(ledger: Ledger, since: float = 0, project: Path | None = None) -> dict[str, int]:
-    """How many prompts got each effort level, from low to high. `since` is in seconds from the epoch."""
-    query = "SELECT count(*) FROM routes WHERE applied = ?1 AND time >= ?2 AND (?3 IS NULL OR project = ?3)"
-    where = project and str(project)
-    return {level: ledger.rows(query, level, since, where)[0][0] for level in EFFORTS}

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-CLAUDE_CODE := @anthropic-ai/claude-code@2.1.358
+HOSTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @earendil-works/pi-coding-agent@1.10.0
+HOSTS += ai@7.1.5 zod@4 typescript@5 @types/node@22 @biomejs/biome@2
+export PATH := $(CURDIR)/.hosts/node/bin:$(PATH)
 
 .PHONY: demo test lint bench hosts
 
@@ -20,10 +22,13 @@ lint: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.run $(if $(PUBLIC),--public "$(PUBLIC)") $(BENCH_FLAGS)
 
-# Without npm, the tests that drive the real Claude Code are skipped, and say so.
+# pi and the AI SDK need Node 22. Without it or micromamba, the tests that drive them are skipped, and say so.
 hosts:
-	@if [ ! -d .hosts/node_modules ] && command -v npm >/dev/null; then \
-		npm install --prefix .hosts --no-package-lock --ignore-scripts --silent $(CLAUDE_CODE); fi
+	@if ! node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' 2>/dev/null \
+		&& command -v micromamba >/dev/null; then micromamba create -qy -p "$(CURDIR)/.hosts/node" -c conda-forge nodejs=22; fi
+	@if [ "$$(cat .hosts/installed 2>/dev/null)" != "$(HOSTS)" ] && command -v npm >/dev/null; then \
+		npm install --prefix .hosts --no-package-lock --ignore-scripts --silent $(HOSTS) \
+		&& echo "$(HOSTS)" > .hosts/installed; fi
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

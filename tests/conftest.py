@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 import time
 import uuid
@@ -18,15 +19,17 @@ from wince.effects.workspace import Workspace
 from wince.engine import Engine
 from wince.events import Shell
 from wince.ledger.store import Ledger
-from wince.models.base import GENERAL
+from wince.models.base import GENERAL, STANCE
 from wince.models.loading import ModelLoader
 from wince.models.prepare import prepare
 from wince.service import control
+from wince.storage import private_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
 _NOT_OURS = r"WINCE_|.*_(API_KEY|BASE_URL)$|CLAUDECODE$|CODEX_|PI_"
+_BUILT = Path(__file__).parents[1] / ".models"
 COMMITTED = {
     ".gitignore": ".env\nnode_modules/\ndist/\n",
     "src/app.py": "print('saved')\n",
@@ -42,6 +45,12 @@ UNSAVED = {
 }
 
 
+def _provide(tuned, home):
+    """Building a model takes a while, so it is kept from one run to the next. Tests get a copy."""
+    prepare(_BUILT, lambda *_: None, tuned)
+    shutil.copytree(tuned.folder(_BUILT), tuned.folder(private_folder(home)))
+
+
 @pytest.fixture(scope="session")
 def scratch():
     with stage.scratch_home() as folder:
@@ -50,15 +59,15 @@ def scratch():
 
 @pytest.fixture(scope="session")
 def model_home(scratch):
-    """A data folder with the real judge in it, built once."""
-    prepare(scratch / "shared-wince", lambda *_: None)
+    """A data folder with the real judge in it."""
+    _provide(STANCE, scratch / "shared-wince")
     return scratch / "shared-wince"
 
 
 @pytest.fixture(scope="session")
 def general_home(model_home):
     """The same folder, with the model for typed questions too."""
-    prepare(model_home, lambda *_: None, GENERAL)
+    _provide(GENERAL, model_home)
     return model_home
 
 

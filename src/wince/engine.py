@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import OrderedDict
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from wince.events import (
     Decision,
     Draft,
     Event,
+    Origin,
     SessionStarted,
     UserSpoke,
     Verdict,
@@ -31,6 +33,9 @@ from wince.guard.session import Session
 from wince.ledger.store import Ledger
 from wince.models.loading import ModelSource
 from wince.routing.injection.screen import Screen
+from wince.routing.route import Route, Turn
+from wince.routing.router import Router
+from wince.routing.steps.choice import StepSize
 
 _SESSIONS_IN_MEMORY = 64
 
@@ -58,6 +63,28 @@ class Engine:
             if isinstance(event, CallProposed | UserSpoke):
                 verdict = merged(Verdict(notice=self._notice(session, config)), verdict)
         return voiced(verdict)
+
+    def route(self, origin: Origin, turn: Turn, config: Config, deadline: float) -> Route | None:
+        """The effort and tier for a prompt. None at a level that changes nothing."""
+        if config.mode == "off":
+            return None
+        route = self._router(origin, config).route(turn, deadline)
+        return None if config.mode == "watch" else route
+
+    def step(
+        self, origin: Origin, prompt: str, calls: Sequence[CallFinished], config: Config, deadline: float, fresh: int
+    ) -> StepSize:
+        return self._router(origin, config).step(prompt, calls, deadline, fresh)
+
+    def collapsed(self, origin: Origin, outputs: Mapping[str, str], config: Config) -> dict[str, str]:
+        """From each call's id and output, the lines that replace old ones."""
+        if config.mode in ("off", "watch") or not config.collapse:
+            return {}
+        with self._session(origin.session).lock:
+            return self._context.collapsed(origin, outputs)
+
+    def _router(self, origin: Origin, config: Config) -> Router:
+        return Router.for_session(self._ledger, config, origin.project, origin.session)
 
     def _answer(self, event: Event, session: Session, config: Config, deadline: float, draft: Draft) -> Verdict:
         match event:

@@ -36,6 +36,7 @@ class Config:
     principles_review: bool = False
     principles: str = ""
 
+    effort: bool = True
     effort_floor: str = EFFORTS[0]
     effort_ceiling: str = EFFORTS[-1]
     prompt_limit: int = 6000
@@ -50,6 +51,7 @@ class Config:
     restate: bool = True
     recap: bool = True
     trim: bool = True
+    collapse: bool = True
 
     environment: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     sources: Mapping[str, str] = field(default_factory=dict, compare=False)
@@ -130,9 +132,9 @@ KEYS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("effort_floor", "effort_ceiling"), _one_of(EFFORTS)),
     "prompt_limit": _count(100, 100_000),
     **dict.fromkeys(("tier_small", "tier_mid", "tier_frontier"), _text),
-    **dict.fromkeys(("debug", "injection_guard"), _switch),
+    **dict.fromkeys(("effort", "debug", "injection_guard"), _switch),
     "injection_threshold": _number(0, 1, "a probability"),
-    **dict.fromkeys(("repeats", "restate", "recap", "trim"), _switch),
+    **dict.fromkeys(("repeats", "restate", "recap", "trim", "collapse"), _switch),
 }
 
 

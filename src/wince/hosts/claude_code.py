@@ -76,6 +76,10 @@ def action_of(tool: str, given: Payload) -> Action | None:
     return None
 
 
+def recognises(payload: Payload, environment: Mapping[str, str]) -> bool:
+    return True
+
+
 def origin_of(payload: Payload, environment: Mapping[str, str]) -> Origin:
     cwd = _text(payload, "cwd") or environment.get("PWD", "/")
     folders = (environment.get("CLAUDE_PROJECT_DIR") or cwd, cwd, environment.get("HOME") or str(Path.home()))

@@ -12,7 +12,7 @@ from typing import Any
 from wince import config
 from wince.engine import Engine
 from wince.events import Verdict, merged
-from wince.hosts import claude_code
+from wince.hosts import dialects, wire
 from wince.ledger.store import Ledger
 from wince.models.loading import NoModel
 from wince.service.relay import MAX_PAYLOAD
@@ -41,17 +41,20 @@ def _parse(request: bytes) -> tuple[dict[str, str], dict[str, Any]]:
 
 def answer(request: bytes, engine: Engine, send: Send) -> str:
     environment, payload = _parse(request)
-    origin = claude_code.origin_of(payload, environment)
+    dialect = dialects.of(payload, environment)
+    origin = dialect.origin_of(payload, environment)
     settings = config.load(origin.project, environment)
     send("wait", str(settings.deadline))
     spent = min(max(time.time() - float(environment.get("STARTED") or time.time()), 0), settings.deadline)
     deadline = time.monotonic() - spent + settings.deadline - _REPLY_MARGIN
+    if dialect is wire and (found := wire.consulted(payload, origin, engine, settings, deadline)) is not None:
+        return json.dumps(found)
 
     def rendered(verdict: Verdict) -> str:
-        return json.dumps(claude_code.reply_to(verdict, payload))
+        return json.dumps(dialect.reply_to(verdict, payload))
 
     verdicts = []
-    for event in claude_code.events_of(payload, origin):
+    for event in dialect.events_of(payload, origin):
         try:
             verdicts.append(engine.handle(event, settings, deadline, lambda draft: send("draft", rendered(draft))))
         except LEDGER_FAULTS as error:

@@ -1,0 +1,112 @@
+"""The requests of adapters that live outside Python, or outside the daemon."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from wince.config.keys import Config
+from wince.engine import Engine
+from wince.events import (
+    Action,
+    AgentSpoke,
+    CallFinished,
+    CallProposed,
+    CallRefused,
+    Event,
+    Origin,
+    Oversized,
+    SessionStarted,
+    UserSpoke,
+    Verdict,
+)
+from wince.hosts import app_tools, claude_code, pi_session
+from wince.hosts.transcript import Row, folder, mapping_in, objects_in, proposal, text_in
+from wince.routing.route import Turn
+
+_TOOLS = {"pi": pi_session.action_of, "claude-code": claude_code.action_of}
+
+
+def recognises(payload: Row, environment: Mapping[str, str]) -> bool:
+    return "wince" in payload
+
+
+def origin_of(payload: Row, environment: Mapping[str, str]) -> Origin:
+    cwd = folder(text_in(payload, "cwd"), Path(os.sep))
+    project = folder(text_in(payload, "project"), cwd)
+    home = folder(environment.get("HOME") or str(Path.home()), cwd)
+    return Origin(text_in(payload, "session") or "unknown", project, cwd, home, text_in(payload, "agent"))
+
+
+def events_of(payload: Row, origin: Origin) -> list[Event]:
+    text, call_id = text_in(payload, "text"), text_in(payload, "call_id")
+    match payload.get("type"):
+        case "start":
+            cleared, forked, compacted = (payload.get(name) is True for name in ("cleared", "forked", "compacted"))
+            return [SessionStarted(origin, cleared, forked, _strings(payload.get("earlier_prompts")), compacted)]
+        case "prompt":
+            question, refusing = text_in(payload, "in_reply_to"), text_in(payload, "refusing")
+            return [UserSpoke(origin, text, question, payload.get("approves_plan") is True, refusing)]
+        case "said":
+            return [AgentSpoke(origin, text)]
+        case "call":
+            action = Oversized() if payload.get("wince_oversized") else _action(payload, text_in(payload, "host"))
+            call = proposal(origin, call_id, text_in(payload, "tool"), action, mapping_in(payload, "input"))
+            return [call] if isinstance(call, CallProposed) else []
+        case "result":
+            return [_finished(payload, origin, text_in(payload, "host"))]
+        case "refused":
+            return [CallRefused(origin, call_id)]
+    return []
+
+
+def reply_to(verdict: Verdict, payload: Row) -> dict[str, Any]:
+    said = {"reason": verdict.reason, "notice": verdict.notice, "context": verdict.context, "output": verdict.output}
+    return {"decision": verdict.decision.value, **said}
+
+
+def consulted(payload: Row, origin: Origin, engine: Engine, config: Config, deadline: float) -> dict[str, Any] | None:
+    """The answer to a request that is a question about the session. None for one that is an event."""
+    match payload.get("type"):
+        case "route":
+            route = engine.route(origin, _turn(payload), config, deadline)
+            return {"route": route and route.to_wire()}
+        case "step":
+            calls = [_finished(one, origin, text_in(payload, "host")) for one in objects_in(payload, "calls")]
+            size = engine.step(origin, text_in(payload, "text"), calls, config, deadline, _count(payload, "fresh") or 1)
+            return size._asdict() | {"model": config.tier_small if size.small else None}
+        case "collapse":
+            outputs = mapping_in(payload, "outputs")
+            return {
+                "replacements": engine.collapsed(origin, {name: text_in(outputs, name) for name in outputs}, config)
+            }
+    return None
+
+
+def _action(call: Row, host: str) -> Action | None:
+    tool, given = text_in(call, "tool"), mapping_in(call, "input")
+    return _TOOLS[host](tool, given) if host in _TOOLS else app_tools.action_of(tool, given, text_in(call, "kind"))
+
+
+def _finished(call: Row, origin: Origin, host: str) -> CallFinished:
+    output = text_in(call, "output")
+    result = output, call.get("failed") is True, len(output) if call.get("replaceable") is True else 0
+    return CallFinished(origin, text_in(call, "call_id"), text_in(call, "tool"), _action(call, host), *result)
+
+
+def _turn(payload: Row) -> Turn:
+    cause, levels = payload.get("cause"), mapping_in(payload, "levels")
+    return Turn(
+        text_in(payload, "text"),
+        cause if cause in ("continuation", "retry") else "prompt",
+        **{name: text_in(payload, name) for name in ("prompt_id", "proposal", "previous_model", "thinking")},
+        levels={model: _strings(supported) for model, supported in levels.items()},
+    )
+
+
+def _strings(value: object) -> tuple[str, ...]:
+    return tuple(text_in({"": one}, "") for one in value if isinstance(one, str)) if isinstance(value, list) else ()
+
+
+def _count(source: Row, key: str) -> int:
+    return value if isinstance(value := source.get(key), int) else 0

@@ -1,0 +1,1 @@
+"""Puts Wince into each host, takes it out, and checks it. A module for each host."""

@@ -12,11 +12,13 @@ demo: .venv/installed
 test: .venv/installed hosts
 	$(BIN)/pytest -q -rs
 
-lint: .venv/installed
+lint: .venv/installed hosts
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	.hosts/node_modules/.bin/biome check --error-on-warnings
+	.hosts/node_modules/.bin/tsc
 
 # PUBLIC is a folder of public data, laid out as docs/model-card.md says.
 bench: .venv/installed

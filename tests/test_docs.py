@@ -14,7 +14,7 @@ MANUAL = "\n".join(PAGES.values())
 
 
 def test_the_public_surface_is_listed():
-    commands = [f"wince {name}" for name in typer.main.get_command(app).commands]
+    commands = [f"wince {name}" for name, one in typer.main.get_command(app).commands.items() if not one.hidden]
     names = [f"`{name}" for name in (*KEYS, *wince.__all__)]
     assert [one for one in (*commands, *names) if one not in MANUAL] == []
 

@@ -20,6 +20,7 @@ from wince.cli import (
     init,
     judgments,
     key,
+    launcher,
     level,
     model,
     reliability,
@@ -57,6 +58,7 @@ for _panel, _commands in {
     for _command in _commands:
         app.command(cls=report.Command if _command is report.report else None, rich_help_panel=_panel)(_command)
 app.command("eval", rich_help_panel="Evidence")(evaluate.evaluate)
+app.command(hidden=True)(launcher.launcher)
 for _name, _group in {"rules": rules, "model": model, "daemon": daemon}.items():
     app.add_typer(_group.app, name=_name, rich_help_panel="Setting up")
 

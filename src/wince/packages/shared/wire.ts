@@ -1,0 +1,96 @@
+// The requests that src/wince/hosts/wire.py reads, and its replies.
+
+export interface Origin {
+  /** Decides how tool names are read: "pi", "claude-code", or anything else for an app's own tools. */
+  host: string;
+  session: string;
+  cwd: string;
+  project?: string;
+  /** A subagent shares its session's rules but has a context of its own. */
+  agent?: string;
+}
+
+export interface Call {
+  call_id: string;
+  tool: string;
+  input: unknown;
+  /** What an app says that its tool does. */
+  kind?: string | undefined;
+}
+
+export interface FinishedCall extends Call {
+  output: string;
+  failed?: boolean;
+  /** Whether the host can show the model something else in place of the output. */
+  replaceable?: boolean;
+}
+
+export type Event =
+  | { type: "start"; cleared?: boolean; forked?: boolean; compacted?: boolean; earlier_prompts?: string[] }
+  | { type: "prompt"; text: string; in_reply_to?: string; approves_plan?: boolean; refusing?: string }
+  | { type: "said"; text: string }
+  | ({ type: "call" } & Call)
+  | ({ type: "result" } & FinishedCall)
+  | { type: "refused"; call_id: string };
+
+export interface RouteQuestion {
+  type: "route";
+  text: string;
+  cause?: "prompt" | "continuation" | "retry";
+  prompt_id?: string;
+  proposal?: string;
+  previous_model?: string;
+  thinking?: string;
+  levels?: Record<string, string[]>;
+}
+
+export interface StepQuestion {
+  type: "step";
+  text: string;
+  calls: FinishedCall[];
+  /** How many of the last calls came from the latest reply. */
+  fresh?: number;
+}
+
+export interface CollapseQuestion {
+  type: "collapse";
+  /** By call id, oldest first. */
+  outputs: Record<string, string>;
+}
+
+export type Message = Event | RouteQuestion | StepQuestion | CollapseQuestion;
+export type Request = Origin & Message;
+
+export interface Verdict {
+  decision: "pass" | "note" | "ask" | "deny";
+  reason: string;
+  /** For the user, about Wince itself. */
+  notice: string;
+  /** For the model alone. */
+  context: string;
+  /** To be shown to the model in place of a result. */
+  output: string | null;
+}
+
+export interface Route {
+  effort: { level: string; requested: string; score: number; clamped: boolean; classifier: string };
+  tier: string;
+  model: string | null;
+  reason: string;
+  needs_code: boolean;
+  long_context: boolean;
+  injection: number;
+  harmful: number;
+  flags: string[];
+  warnings: string[];
+  fallback: boolean;
+}
+
+interface Answers {
+  route: { route: Route | null };
+  step: { small: boolean; reason: string; probability: number | null; model: string | null };
+  collapse: { replacements: Record<string, string> };
+}
+
+export type ReplyTo<Type extends string> = Type extends keyof Answers ? Answers[Type] : Verdict;
+export type Reply = ReplyTo<Message["type"]>;

@@ -24,10 +24,11 @@ _FORWARDED = (
     b" HTTPS_PROXY HTTP_PROXY ALL_PROXY NO_PROXY https_proxy http_proxy all_proxy no_proxy"
 ).split()
 """With every WINCE_ variable. A key is used only for a guard_model that the user chose, and is never stored."""
-_TOO_LATE = (
-    b'{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask",'
-    b' "permissionDecisionReason": "Wince: this command could not be read in time, so it cannot be judged."}}'
-)
+EDGE = 8_000
+"""A payload names its event, session and tool within this many bytes of one end or the other."""
+_TOO_LATE = b"this call could not be read in time, so it cannot be judged."
+_CHANGING = b'Bash" Monitor" Edit" MultiEdit" NotebookEdit" Write" apply_patch" mcp__'.split()
+_READING = b'"kind":"read" "tool":"read" "tool":"grep" "tool":"glob" "tool":"find" "tool":"ls"'.split()
 
 
 def socket_name() -> str:
@@ -53,14 +54,17 @@ def _spawn_daemon(home: str) -> bool:
 
 
 def _payload(until: float) -> bytes:
-    chunks, size = [], 0
+    """Of one that is too large, the start and the end."""
+    chunks, size, end = [], 0, b""
     while select.select([0], [], [], max(0, until - time.monotonic()))[0] and time.monotonic() < until:
         if not (chunk := posix.read(0, 1 << 20)):
             break
         if size <= MAX_PAYLOAD:
             chunks.append(chunk)
             size += len(chunk)
-    return b"".join(chunks)
+        else:
+            end = (end + chunk)[-EDGE:]
+    return b"".join([*chunks, end])
 
 
 def _send(home: str, request: bytes, until: float) -> list[int]:
@@ -160,8 +164,21 @@ def relay(home: str, started: float) -> bytes:
     deadline = _deadline_from_environment()
     payload = _payload(started + deadline * _FALLBACK_SHARE)
     answer = _answer(home, _request(home, payload), started, deadline) if payload.strip() else b""
-    is_command = b'"PreToolUse"' in payload[:4000] and b'"Bash"' in payload[:4000]
-    return answer if answer is not None else _TOO_LATE if is_command else b""
+    return last_resort(payload) if answer is None else answer
+
+
+def last_resort(payload: bytes) -> bytes:
+    """Stops a call that could change something. Quotes inside JSON's strings are escaped, so text cannot match."""
+    edges = b"".join((payload[:EDGE] + payload[-EDGE:]).split())
+    if b'"hook_event_name":"PreToolUse"' in edges and any(b'"tool_name":"' + tool in edges for tool in _CHANGING):
+        is_codex = b'"turn_id":' in edges.partition(b'"tool_input":')[0]  # which runs a call on `ask`
+        return (
+            b'{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "%s",'
+            b' "permissionDecisionReason": "Wince: %s"}}' % (b"deny" if is_codex else b"ask", _TOO_LATE)
+        )
+    if b'"wince":' in edges and b'"type":"call"' in edges and not any(read in edges.lower() for read in _READING):
+        return b'{"decision": "ask", "reason": "%s", "notice": "", "context": "", "output": null}' % _TOO_LATE
+    return b""
 
 
 def _read(source: int) -> bytes:

@@ -218,9 +218,9 @@ def offline_user(home, project):
 
 
 @pytest.fixture
-def user(home, project, model_home):
+def user(home, project, general_home):
     (home / ".wince").mkdir()
-    subprocess.run(["cp", "-al", model_home / "models", home / ".wince"], check=False, capture_output=True)
+    subprocess.run(["cp", "-al", general_home / "models", home / ".wince"], check=False, capture_output=True)
     return User(home, project)
 
 

@@ -1,8 +1,10 @@
 """`wince init` and `wince uninstall`."""
 
+import inspect
 import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,37 +13,115 @@ from wince.cli.common import ensure_model, say, warn
 from wince.cli.replay import first_look
 from wince.config import project_folder
 from wince.config.keys import Config
-from wince.hosts import claude_mcp, claude_settings
+from wince.hosts import claude_mcp
+from wince.installing.installer import Installer, Place, Scope
+from wince.installing.registry import DEFAULT, HOSTS
 from wince.ledger.store import Ledger
 from wince.models import base
 from wince.service import control, launcher
 from wince.storage import WinceError, data_home
 
-Global = Annotated[bool, typer.Option("--global", help="For every project: ~/.claude/settings.json.")]
-Local = Annotated[bool, typer.Option("--local", help="For you alone in this project: .claude/settings.local.json.")]
+Global = Annotated[bool, typer.Option("--global", help="For every project, in your own settings.")]
+Local = Annotated[bool, typer.Option("--local", help="For you alone in this project.")]
 Mcp = Annotated[bool, typer.Option("--mcp", help="Also register `wince mcp`, as is done anyway with `scope_lock` on.")]
+All = Annotated[bool, typer.Option("--all", help="Every host on this machine.", rich_help_panel="Hosts")]
 
 
-def _scope(everywhere: bool, local: bool) -> str:
+def _with_host_flags(command: Any) -> Any:
+    """Typer reads options from the signature, so `**named` is spelt out there as a flag for each host."""
+    signature = inspect.signature(command)
+    parameters = list(signature.parameters.values())[:-1]
+    for name, host in HOSTS.items():
+        text = f"{host.TITLE}, the default." if name == DEFAULT else f"{host.TITLE}."
+        flag = command.__annotations__[name] = Annotated[
+            bool, typer.Option(f"--{name}", help=text, rich_help_panel="Hosts")
+        ]
+        parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=flag))
+    command.__signature__ = signature.replace(parameters=parameters)
+    return command
+
+
+@_with_host_flags
+def init(everywhere: Global = False, local: Local = False, mcp: Mcp = False, every: All = False, **named: bool) -> None:
+    """Add Wince to your coding agent, fetch the model and start the daemon. Safe to repeat."""
+    place = _place(everywhere, local, mcp)
+    hosts = _chosen(named, every, place)
+    if not hosts:
+        flags = ", ".join(f"--{name}" for name in HOSTS)
+        raise WinceError(f"no host was found on this machine. Install one, or name it: {flags}")
+    launcher.install(place.home)
+    claude_mcp.install_launcher(place.home)
+    done = _each(hosts, lambda host: host.install(place))
+    if done:
+        Ledger.open(place.home).close()
+        _start(place.home)
+        _prepare_gates(place)
+        if place.settings.effort and any(host.SETS_EFFORT for host in done):
+            _prepare_effort(place)
+        say(f"The model is ready and the daemon is running. Go on using {_titles(done)} as before.")
+        first_look()
+    _report_failures(hosts, done, "is not set up")
+
+
+@_with_host_flags
+def uninstall(everywhere: Global = False, local: Local = False, every: All = False, **named: bool) -> None:
+    """Take Wince out of your coding agent's settings for this project, and nothing else. Your data stays."""
+    place = _place(everywhere, local)
+    hosts = _chosen(named, every, place) or [HOSTS[DEFAULT]]
+    done = _each(hosts, lambda host: host.uninstall(place))
+    remaining = {name: host for name, host in HOSTS.items() if host.is_installed(place)}
+    for name, host in remaining.items():
+        if host not in hosts:
+            say(f"Wince remains in {host.TITLE}: see `wince uninstall --{name}`.")
+    if not remaining:
+        control.stop(place.home)
+    _report_failures(hosts, done, "may still have Wince")
+
+
+def _place(everywhere: bool, local: bool, mcp: bool = False) -> Place:
     if everywhere and local:
         raise typer.BadParameter("choose either --global or --local")
-    return "global" if everywhere else "local" if local else "project"
+    scope: Scope = "global" if everywhere else "local" if local else "project"
+    project = project_folder()
+    return Place(data_home(), project, config.load(project, os.environ), scope, mcp)
 
 
-def init(everywhere: Global = False, local: Local = False, mcp: Mcp = False) -> None:
-    """Add Wince's hooks to Claude Code, fetch the model and start the daemon. Safe to repeat."""
-    home, project, scope = data_home(), project_folder(), _scope(everywhere, local)
-    path, registry = claude_settings.files(project)[scope], claude_mcp.registries(project)[scope]
-    settings = config.load(project, os.environ)
-    claude_settings.read(path)  # a broken file is reported before anything is written
-    registered = registry.entry() if mcp or settings.scope_lock or registry.may_hold_ours() else None
-    launcher.install(home)
-    claude_mcp.install_launcher(home)
-    changed = claude_settings.install(path, launcher.hook_command(home))
-    say(f"Hooks {'added to' if changed else 'already in'} {path}")
-    if mcp or settings.scope_lock or claude_mcp.is_ours(registered):
-        _register(registry, home)
-    Ledger.open(home).close()
+def _chosen(named: dict[str, bool], every: bool, place: Place) -> list[Installer]:
+    if not every and not any(named.values()):
+        return [HOSTS[DEFAULT]]
+    return [host for name, host in HOSTS.items() if named[name] or (every and _is_found(host, place))]
+
+
+def _is_found(host: Installer, place: Place) -> bool:
+    return host.is_present() or host.is_installed(place)
+
+
+def _each(hosts: list[Installer], change: Callable[[Installer], Iterator[str]]) -> list[Installer]:
+    """The hosts in which the change was made. One's broken file does not hold up the others."""
+    done = []
+    for host in hosts:
+        try:
+            for line in change(host):
+                say(line)
+            done.append(host)
+        except (WinceError, OSError) as error:
+            if len(hosts) == 1:
+                raise
+            warn(f"{host.TITLE}: {error}.")
+    return done
+
+
+def _report_failures(hosts: list[Installer], done: list[Installer], state: str) -> None:
+    if failed := [f"{host.TITLE} {state}" for host in hosts if host not in done]:
+        raise WinceError(f"{', and '.join(failed)}. Mend what is named above, and run this again")
+
+
+def _titles(hosts: list[Installer]) -> str:
+    *others, last = (host.TITLE for host in hosts)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _start(home: Path) -> None:
     try:
         was_prepared = base.STANCE.is_prepared(home)
         ensure_model(home)
@@ -54,57 +134,37 @@ def init(everywhere: Global = False, local: Local = False, mcp: Mcp = False) -> 
     except WinceError:
         warn("LIMITED: the hooks are in place, but without the model they only ask about irreversible calls.")
         raise
-    _prepare_gates(settings, project, home)
-    say("The model is ready and the daemon is running. Go on using Claude Code as before.")
-    first_look()
+
+
+def asks_locally(settings: Config) -> bool:
+    return any(name.partition(":")[0] == "local" for name in settings.model)
 
 
 def needs_questions(settings: Config) -> bool:
     """Whether hooks will ask the local model for typed questions, which they never wait to have built."""
-    is_local = any(name.partition(":")[0] == "local" for name in settings.model)
-    return is_local and (settings.scope_lock or settings.injection_guard)
+    return asks_locally(settings) and (settings.scope_lock or settings.injection_guard)
 
 
-def _register(registry: claude_mcp.Registry, home: Path) -> None:
-    if registry.install(claude_mcp.entry_for(home)):
-        approval = ", and approve it when asked" if registry.is_shared else ""
-        say(f"MCP server added to {registry.path}. Restart Claude Code{approval}.")
-    elif claude_mcp.is_ours(registry.entry()):
-        say(f"MCP server already in {registry.path}")
-    else:
-        say(f"{registry.path} has your own server named wince, which was left alone. See that it runs `wince mcp`.")
-
-
-def _prepare_gates(settings: Config, project: Path, home: Path) -> None:
+def _prepare_gates(place: Place) -> None:
     from wince.gates import corpus
 
-    if settings.principles_review:
+    if place.settings.principles_review:
         try:
-            corpus.load(corpus.places(project, Path.home(), settings))
+            corpus.load(corpus.places(place.project, Path.home(), place.settings))
         except WinceError as error:
             warn(f"{error}. Until then, every write asks.")
-    if needs_questions(settings):
+    if needs_questions(place.settings):
         try:
-            ensure_model(home, tuned=base.GENERAL)
+            ensure_model(place.home, tuned=base.GENERAL)
         except WinceError:
             warn("LIMITED: the guard is ready, but the scope lock and the injection guard lack their model.")
             raise
 
 
-def uninstall(everywhere: Global = False, local: Local = False) -> None:
-    """Take Wince's hooks and MCP server out of this project's settings, and nothing else. Your data stays."""
-    files, scope = claude_settings.files(project_folder()), _scope(everywhere, local)
-    scopes = ["project", "local"] if scope == "project" else [scope]
-    chosen = [files[name] for name in scopes]
-    removed = [path for path in chosen if claude_settings.uninstall(path)]
-    say("\n".join(f"Hooks removed from {path}" for path in removed) or f"No hooks of Wince's in {chosen[0]}")
-    for registry in map(claude_mcp.registries(project_folder()).__getitem__, scopes):
-        if registry.may_hold_ours() and registry.uninstall():
-            say(f"MCP server removed from {registry.path}")
-    remaining = [
-        name for name, path in files.items() if path.is_file() and claude_settings.MARKER.encode() in path.read_bytes()
-    ]
-    for name in remaining:
-        say(f"Hooks remain in {files[name]}: run `wince uninstall{'' if name == 'project' else f' --{name}'}`.")
-    if not remaining:
-        control.stop(data_home())
+def _prepare_effort(place: Place) -> None:
+    """The guard is whole without it, so a failure is only told."""
+    if asks_locally(place.settings):
+        try:
+            ensure_model(place.home, tuned=base.GENERAL)
+        except WinceError as error:
+            warn(f"effort for each prompt lacks its model: {error}. Then run `wince model pull local`.")

@@ -46,6 +46,11 @@ def read(path: Path) -> dict[str, Any]:
     return dict(settings)
 
 
+def may_hold_ours(path: Path) -> bool:
+    """Even if the file is broken."""
+    return path.is_file() and MARKER in decode(path.read_bytes())
+
+
 def _handlers(group: Any) -> list[Any]:
     return group["hooks"] if isinstance(group, dict) and isinstance(group.get("hooks"), list) else []
 

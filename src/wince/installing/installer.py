@@ -28,15 +28,21 @@ class Line(NamedTuple):
 
 
 class Installer(Protocol):
-    """A module. Its `install` and `uninstall` yield what to tell the user."""
+    """A module. Its `install` and `uninstall` yield what to tell the user.
+
+    They raise WinceError for a file that they cannot read, before they write any. The launchers in the data folder,
+    the model and the daemon are the command's concern.
+    """
 
     TITLE: str
+    SETS_EFFORT: bool
+    """Whether it asks for each prompt's effort, which needs the model for typed questions to be prepared."""
 
     def is_present(self) -> bool:
         """Whether the host itself is on this machine."""
 
     def is_installed(self, place: Place) -> bool:
-        """In any scope that reaches this project."""
+        """In any scope that reaches this project, even in a broken file."""
 
     def install(self, place: Place) -> Iterator[str]: ...
 

@@ -78,7 +78,15 @@ class Oversized:
     """A call too large to read."""
 
 
-Action = Shell | Edit | Write | Patch | Read | Search | Fetch | Remote | Delegate | Oversized
+@dataclass(frozen=True)
+class Opaque:
+    """A call to a tool that runs commands or SQL, with none to be found in its arguments."""
+
+    tool: str
+    arguments: str
+
+
+Action = Shell | Edit | Write | Patch | Read | Search | Fetch | Remote | Delegate | Oversized | Opaque
 
 
 @dataclass(frozen=True)

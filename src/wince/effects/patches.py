@@ -13,6 +13,8 @@ from wince.events import Replacement
 
 BEGIN, END, MOVE = "*** Begin Patch", "*** End Patch", "*** Move to: "
 _HEADER = re.compile(r"\*\*\* (Add|Update|Delete) File: +(\S.*)")
+_DIFF_HEADER = re.compile(r"(?m)^--- (?:a/)?([^\t\n]+)(?:\t.*)?\n\+\+\+ (?:b/)?([^\t\n]+)(?:\t.*)?\n")
+_DIFF_REMARK = re.compile(r"(?m)^(?:diff |index |(?:new|old|deleted) (?:file )?mode |\\ No newline).*\n?")
 _HEREDOC = re.compile(r"<<-?(['\"]?)(\w+)\1")
 
 
@@ -72,6 +74,22 @@ def _body(text: str) -> list[str]:
     if len(lines) < 2 or (lines[0].strip(), lines[-1].strip()) != (BEGIN, END):
         raise PatchError(f"it does not stand between `{BEGIN}` and `{END}`")
     return lines[1:-1]
+
+
+def of_diff(diff: str, path: str = "") -> str:
+    """A unified diff in this format. `path` is the file of hunks that name none."""
+    if BEGIN in diff:
+        return diff
+    hunks, *files = _DIFF_HEADER.split(_DIFF_REMARK.sub("", diff.replace("\r\n", "\n")))
+    parts = [f"*** Update File: {path}\n{hunks}"] if path and not files else []
+    for old, new, body in zip(files[::3], files[1::3], files[2::3], strict=True):
+        if new == "/dev/null":
+            parts.append(f"*** Delete File: {old}")
+        elif old == "/dev/null":
+            parts.append(f"*** Add File: {new}\n" + body.partition("\n")[2])
+        else:
+            parts.append(f"*** Update File: {new}\n{body}")
+    return "\n".join([BEGIN, *(part.rstrip("\n") for part in parts), END])
 
 
 def read(text: str, cwd: Path | None, reader: Reader) -> list[Effect]:

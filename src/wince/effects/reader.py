@@ -27,7 +27,7 @@ from wince.effects.command import UNKNOWN, Command, Handler, Ran, Redirected
 from wince.effects.effect import Effect, Kind, Risk, names_production, unreadable
 from wince.effects.shell import Script, positional
 from wince.effects.workspace import Workspace
-from wince.events import Action, Delegate, Edit, Fetch, Oversized, Patch, Read, Remote, Search, Shell, Write
+from wince.events import Action, Delegate, Edit, Fetch, Opaque, Oversized, Patch, Read, Remote, Search, Shell, Write
 
 MAX_COMMAND_CHARACTERS = 250_000
 MAX_COMMANDS = 2_000
@@ -112,6 +112,8 @@ class _Reader:
                 return [Effect(Kind.OTHER, Risk.READ, "start a subagent")]
             case Remote():
                 return mcp.read(action, self)
+            case Opaque(tool, arguments):
+                return [unreadable(f"the tool {tool}, whose command is not among its arguments", arguments)]
             case Oversized():
                 raise _TooComplexError
         return []

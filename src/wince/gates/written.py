@@ -12,7 +12,7 @@ from wince.effects.effect import Effect, Kind, one_line
 from wince.effects.reader import steps_of
 from wince.effects.repository import Repository
 from wince.effects.workspace import Workspace, read_text
-from wince.events import CallProposed, Edit, Origin, Oversized, Patch, Remote, Replacement, Shell, Write
+from wince.events import CallProposed, Edit, Opaque, Origin, Oversized, Patch, Remote, Replacement, Shell, Write
 from wince.gates import writers
 
 _FILE_TOOL = re.compile(
@@ -92,6 +92,8 @@ def _of_action(call: CallProposed, tree: _Tree) -> Iterator[Written]:
             yield _replaced(tree.locate(name, cwd, follow=True), content)
         case Patch(text):
             yield from _patched(text, cwd, tree)
+        case Opaque(tool):
+            yield Written(None, statement=f"run the tool {tool}")
         case Oversized():
             yield Written(None, statement="make a call that is too large to read")
         case Remote(_, tool, given) if _FILE_TOOL.search(tool) and not {"repo", "owner", "bucket"} & set(given):

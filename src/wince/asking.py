@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import Any
@@ -31,12 +31,13 @@ class Asker:
         timeout: float | None = None,
         provenance: str = "library",
         calibration: str | None = None,
+        environment: Mapping[str, str] = os.environ,
     ) -> None:
         """Whatever is not given comes from the settings. `calibration` is for requests that name none."""
-        self._provenance, self._calibration = provenance, calibration
+        self._provenance, self._calibration, self.environment = provenance, calibration, environment
         if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout <= MAX_TIMEOUT):
             raise QuestionError(["timeout"], f"must be a number of seconds above 0, up to {MAX_TIMEOUT}")
-        self.settings = config.load(config.project_folder(), os.environ)
+        self.settings = config.load(config.project_folder(), environment)
         self.timeout = timeout or self.settings.timeout
         self.default = tuple(names.LOCAL if names.is_jev(name) else name for name in names.split(self.settings.model))
         self.default = self.resolve(default)
@@ -47,7 +48,7 @@ class Asker:
 
     def chain(self, models: Models = None) -> Chain:
         with progress_bars() as progress:
-            return Chain(self.resolve(models), os.environ, progress)
+            return Chain(self.resolve(models), self.environment, progress)
 
     def answer(self, request: Request, chain: Chain | None = None) -> Response:
         chain = chain or self.chain(request.model)

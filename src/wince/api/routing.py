@@ -11,6 +11,7 @@ from wince import config
 from wince.asking import Asker, Models
 from wince.decision.questions import QuestionError
 from wince.ledger.store import Ledger
+from wince.models.chain import Chain
 from wince.routing.route import Route, Turn
 from wince.routing.router import Router
 from wince.storage import WinceError, data_home
@@ -26,7 +27,7 @@ def route(message: str, *, model: Models = None, timeout: float | None = None) -
 
 
 @contextlib.contextmanager
-def routing(asker: Asker, models: tuple[str, ...]) -> Iterator[Callable[[object], Route]]:
+def routing(asker: Asker, models: tuple[str, ...], chain: Chain | None = None) -> Iterator[Callable[[object], Route]]:
     """Opens the models and the ledger once, for any number of messages."""
     settings, problems = replace(asker.settings, model=models), list[str]()
     try:
@@ -41,5 +42,5 @@ def routing(asker: Asker, models: tuple[str, ...]) -> Iterator[Callable[[object]
         return replace(found, warnings=(*found.warnings, *problems))
 
     with contextlib.closing(ledger):
-        router = Router(ledger, asker.chain(models), settings, config.project_folder())
+        router = Router(ledger, chain or asker.chain(models), settings, config.project_folder())
         yield routed

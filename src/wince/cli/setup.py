@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Annotated
 
 import typer
@@ -29,20 +29,27 @@ class Finding:
     """What would connect it."""
 
 
-def setup(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False) -> None:
+def setup(
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    pi_logins: Annotated[str | None, typer.Option(hidden=True, help="From pi: its providers with a key.")] = None,
+) -> None:
     """Show which decision models are connected, and how to choose or connect each. Changes nothing."""
     try:
         keys.stored(os.environ)
     except ModelError as error:
         warn(str(error))
     findings = list(_findings(os.environ))
+    if pi_logins is not None:
+        findings = [_in_pi(finding, pi_logins.split(",")) for finding in findings]
     if as_json:
         print(json.dumps({"providers": [asdict(finding) for finding in findings]}))
         return
+    choice = "--model {}" if pi_logins is None else 'model = "{}"'
     for finding in findings:
-        step = f"choose it with: --model {finding.models[0]}" if finding.connected else f"run: {finding.command}"
+        step = f"choose it with: {choice.format(finding.models[0])}" if finding.connected else f"run: {finding.command}"
         say(f"{'+' if finding.connected else ' '} {finding.provider:13}{finding.detail}; {step}")
-    say("\nNothing is sent to a provider until you choose it: with --model NAME, with WINCE_MODEL=NAME, or in")
+    flag = "with --model NAME, " if pi_logins is None else ""
+    say(f"\nNothing is sent to a provider until you choose it: {flag}with WINCE_MODEL=NAME, or in")
     say(f'{config.user_file(os.environ)} with model = "NAME" (typed questions) or guard_model = "NAME" (the guard).')
     say("NAME is PROVIDER, PROVIDER:MODEL_ID, or the URL of any System One server (`wince key systemone` for its key).")
 
@@ -57,6 +64,14 @@ def _findings(environment: Mapping[str, str]) -> Iterator[Finding]:
             yield _keyed(provider, places[name], environment)
         else:
             yield Finding(name, False, "no key", command=keys.command(provider))
+
+
+def _in_pi(finding: Finding, logins: list[str]) -> Finding:
+    if (provider := PROVIDERS.get(finding.provider)) is None or not provider.needs_key:
+        return finding
+    if provider.name_in_pi in logins:
+        return Finding(provider.name, True, "key from pi's login", (provider.name,))
+    return finding if finding.connected else replace(finding, command=f"/login {provider.name_in_pi}")
 
 
 def _keyed(provider: Provider, where: str, environment: Mapping[str, str]) -> Finding:

@@ -53,6 +53,10 @@ class Config:
     trim: bool = True
     collapse: bool = True
 
+    pi_exposure: str = "direct"
+    pi_mcp: bool = False
+    pi_banner: bool = True
+
     environment: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     sources: Mapping[str, str] = field(default_factory=dict, compare=False)
     warnings: tuple[str, ...] = field(default=(), compare=False)
@@ -135,6 +139,8 @@ KEYS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("effort", "debug", "injection_guard"), _switch),
     "injection_threshold": _number(0, 1, "a probability"),
     **dict.fromkeys(("repeats", "restate", "recap", "trim", "collapse"), _switch),
+    "pi_exposure": _one_of(("direct", "codemode", "deferred")),
+    **dict.fromkeys(("pi_mcp", "pi_banner"), _switch),
 }
 
 

@@ -47,6 +47,8 @@ def action_of(tool: str, given: Row) -> Action | None:
             return Read(path, " ".join(f"{key} {given[key]}" for key in ("offset", "limit") if given.get(key)))
         case "grep" | "find" | "ls":
             return Search(json.dumps(given, sort_keys=True))
+    if tool.startswith("wince_"):
+        return Remote("wince", tool, given)
     if tool.startswith("mcp__"):
         server, _, name = tool.removeprefix("mcp__").partition("__")
         return Remote(server, name, given)

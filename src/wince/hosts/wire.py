@@ -20,7 +20,7 @@ from wince.events import (
     UserSpoke,
     Verdict,
 )
-from wince.hosts import app_tools, claude_code, pi_session
+from wince.hosts import app_tools, claude_code, pi_session, pi_settings
 from wince.hosts.transcript import Row, folder, mapping_in, objects_in, proposal, text_in
 from wince.routing.route import Turn
 
@@ -75,6 +75,8 @@ def consulted(payload: Row, origin: Origin, engine: Engine, config: Config, dead
             calls = [_finished(one, origin, text_in(payload, "host")) for one in objects_in(payload, "calls")]
             size = engine.step(origin, text_in(payload, "text"), calls, config, deadline, _count(payload, "fresh") or 1)
             return size._asdict() | {"model": config.tier_small if size.small else None}
+        case "settings":
+            return pi_settings.described(config)
         case "collapse":
             outputs = mapping_in(payload, "outputs")
             return {

@@ -15,6 +15,8 @@ from wince.models.names import LOCAL, NONE, is_jev
 from wince.models.progress import Progress
 from wince.storage import WinceError, data_home
 
+Keeper = Callable[[str, Path], DecisionModel]
+"""Gives the model of that name in that folder, held somewhere other than this process."""
 _loaded: dict[tuple[str, Path], "_OnThisMachine"] = {}
 _lock = threading.Lock()
 
@@ -69,7 +71,7 @@ def _load(name: str, folder: Path) -> DecisionModel:
     return LayaModel(folder, name)
 
 
-def _open(name: str, environment: Mapping[str, str], progress: Progress | None) -> DecisionModel:
+def _open(name: str, environment: Mapping[str, str], progress: Progress | None, keeper: Keeper | None) -> DecisionModel:
     if name == NONE:
         return _Unavailable("it answers nothing. Choose another model, such as local")
     if is_hosted(name):
@@ -80,11 +82,15 @@ def _open(name: str, environment: Mapping[str, str], progress: Progress | None) 
         raise ModelError(f"name its provider too, as in typesafe:{name}")
     if (folder := _folder(name, environment, progress)) is None:
         raise ModelError(f"it is not installed. Run `wince model pull {name}`")
+    return keeper(name, folder) if keeper else resident(name, folder, wait=bool(progress))
+
+
+def resident(name: str, folder: Path, wait: bool) -> DecisionModel:
     with _lock:
         if (name, folder) not in _loaded or _loaded[name, folder].failed:
             _loaded[name, folder] = _OnThisMachine(lambda: _load(name, folder))
         model = _loaded[name, folder]
-    if progress:
+    if wait:
         model.loading.join()
     return model
 
@@ -92,12 +98,19 @@ def _open(name: str, environment: Mapping[str, str], progress: Progress | None) 
 class Chain:
     """With `progress`, local models are fetched and loaded now, before any clock starts. Without, nothing waits."""
 
-    def __init__(self, names: Sequence[str], environment: Mapping[str, str], progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        environment: Mapping[str, str],
+        progress: Progress | None = None,
+        keeper: Keeper | None = None,
+    ) -> None:
         self._models: list[tuple[str, DecisionModel]] = []
         self.problems: list[str] = []
+        self.input_tokens = 0
         for name in names:
             try:
-                self._models.append((shown(name), _open(name, environment, progress)))
+                self._models.append((shown(name), _open(name, environment, progress, keeper)))
             except (WinceError, OSError) as error:
                 self.problems.append(f"{shown(name)}: {error}")
 
@@ -116,6 +129,7 @@ class Chain:
                 failures.append(str(error) if str(error).startswith(name) else f"{name}: {error}")
                 all_too_long &= isinstance(error, TooLongError)
             else:
+                self.input_tokens += prediction.input_tokens
                 passed_over = tuple(f"Passed over {failure}" for failure in failures)
                 return replace(prediction, warnings=passed_over + prediction.warnings)
         raise (TooLongError if all_too_long else ModelError)("; ".join(failures))

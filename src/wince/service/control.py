@@ -7,6 +7,7 @@ import os
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from wince.service.relay import daemon_command, socket_name
 from wince.storage import WinceError
 
 _START_SECONDS = 20
+_LONGEST_SOCKET_PATH = 100
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,8 @@ class Status:
 
 def status(home: Path, patience: float = 5) -> Status | None:
     try:
-        with socket.socket(socket.AF_UNIX) as connection:
-            connection.settimeout(patience)
-            with contextlib.chdir(home / "run"):
-                connection.connect(socket_name())
-            connection.sendall(b"status")
-            connection.shutdown(socket.SHUT_WR)
+        with _connect(home, patience) as connection:
+            write_request(connection, b"status")
             with connection.makefile() as stream:
                 return Status(**json.loads(stream.readline().removeprefix("final ")))
     except (OSError, ValueError):
@@ -45,15 +43,54 @@ def start(home: Path) -> Status:
     if running and running.model:
         return running
     stop(home, socket_name())
-    arguments, environment = daemon_command(str(home), dict(os.environb))
-    quiet = subprocess.DEVNULL
-    subprocess.Popen(arguments, env=environment, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+    _spawn(home)
     until = time.monotonic() + _START_SECONDS
     while time.monotonic() < until:
         if running := status(home, _START_SECONDS):
             return running
         time.sleep(0.05)
     raise WinceError(f"the daemon did not start. See {home / 'daemon.log'}, and check that {home} can be written")
+
+
+def reach(home: Path, patience: float) -> socket.socket:
+    """A connection to the daemon, which is started if none is listening."""
+    until, started = time.monotonic() + patience, None
+    while True:
+        try:
+            return _connect(home, patience)
+        except OSError:
+            if time.monotonic() > until or (started and started.poll()):
+                raise
+        started = started or _spawn(home)
+        time.sleep(0.02)
+
+
+def write_request(connection: socket.socket, request: bytes) -> None:
+    connection.sendall(request)
+    connection.shutdown(socket.SHUT_WR)
+
+
+def _connect(home: Path, patience: float) -> socket.socket:
+    """A socket's path has to be short, and changing folder would disturb other threads, so a long one gets a link."""
+    path, connection = home / "run" / socket_name(), socket.socket(socket.AF_UNIX)
+    try:
+        connection.settimeout(patience)
+        if len(bytes(path)) <= _LONGEST_SOCKET_PATH:
+            connection.connect(str(path))
+        else:
+            with tempfile.TemporaryDirectory(dir="/tmp") as short:
+                Path(short, "link").symlink_to(path.absolute())
+                connection.connect(f"{short}/link")
+    except OSError:
+        connection.close()
+        raise
+    return connection
+
+
+def _spawn(home: Path) -> subprocess.Popen[bytes]:
+    arguments, environment = daemon_command(str(home), dict(os.environb))
+    quiet = subprocess.DEVNULL
+    return subprocess.Popen(arguments, env=environment, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
 
 
 def stop(home: Path, name: str = "*") -> bool:

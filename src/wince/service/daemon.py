@@ -12,6 +12,7 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
@@ -20,6 +21,8 @@ from wince.models.loading import ModelLoader
 from wince.service.relay import MAX_PAYLOAD, socket_name
 from wince.storage import private_folder
 
+MODEL_REQUEST = b"model "
+"""How a request of `shared_models` begins."""
 _TICK_SECONDS = 0.5
 _LOCK_SECONDS = 0.5
 _MAX_LOG_BYTES = 1_000_000
@@ -61,9 +64,16 @@ class Daemon:
                 connection.settimeout(5)
                 with connection.makefile("rb") as stream:
                     request = stream.read(2 * MAX_PAYLOAD)
-                send("final", self._status() if request == b"status" else self._answer(request, self._engine, send))
+                send("final", self._reply(request, send))
             except Exception as error:  # the relay sees no answer, and falls back on the rules
                 log.error("%s", _trace(error))
+
+    def _reply(self, request: bytes, send: Callable[[str, str], None]) -> str:
+        if request.startswith(MODEL_REQUEST):
+            from wince.service import shared_models
+
+            return shared_models.answer(request, send)
+        return self._status() if request == b"status" else self._answer(request, self._engine, send)
 
     def _status(self) -> str:
         loaded = self._models.wait() is not None

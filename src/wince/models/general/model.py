@@ -17,7 +17,7 @@ from wince.models.graph import HEAD_SIZE
 from wince.models.runtime import WordTable, open_session
 from wince.models.tokens import Array, Tokenizer
 
-READ_WHOLE, _EXCERPT, _MAX_STATE = 400, 200, 32_000
+READ_WHOLE, _EXCERPT, MAX_STATE = 400, 200, 32_000
 _MAX_INSTRUCTIONS, _MAX_OPTION = 230, 130
 """With `READ_WHOLE`, these fit in `layout.MAX_POSITIONS`."""
 _BRANCH_TOKENS_A_RUN = 256
@@ -44,7 +44,7 @@ class GeneralModel:
 
     def predict(self, state: Text, questions: Mapping[str, Question], deadline: float) -> Prediction:
         whole = layout.prose(state)
-        size = len(self._encode(whole, _MAX_STATE, "the state"))
+        size = len(self._encode(whole, MAX_STATE, "the state"))
         pieces = self._pieces(state, deadline) if size > READ_WHOLE else []
         distributions, spent = {}, 0
         for name, question in questions.items():

@@ -25,6 +25,10 @@ class Provider:
     account_variable: str = ""
 
     @property
+    def name_in_pi(self) -> str:
+        return self.aliases[0] if self.aliases else self.name
+
+    @property
     def url_variables(self) -> tuple[str, ...]:
         ours = f"WINCE_{re.sub('[.-]', '_', self.name).upper()}_URL"
         return (ours, self.root_variable) if self.root_variable else (ours,)

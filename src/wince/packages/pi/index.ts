@@ -1,12 +1,22 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { registerClassifier } from "./classifier.ts";
+import { registerCommands } from "./commands.ts";
+import { registerQuestions } from "./questions.ts";
+import { registerSettings } from "./settings.ts";
 import { registerState, State } from "./state.ts";
+import { registerTools } from "./tools.ts";
 
 /** pi calls the handlers of an event in this order. */
 const PARTS: ((pi: ExtensionAPI, state: State) => void | Promise<void>)[] = [
   registerState,
+  registerSettings,
   // The session's hooks.
 
   // Tools and commands.
+  registerQuestions,
+  registerTools,
+  registerClassifier,
+  registerCommands,
 ];
 
 /** pi does not start if this throws. */

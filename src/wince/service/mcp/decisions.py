@@ -60,6 +60,7 @@ class _Ask(_Arguments):
 class _Result(BaseModel):
     model: str
     warnings: list[str]
+    input_tokens: int | None = None
 
 
 class _Answer(_Result):
@@ -139,7 +140,9 @@ def _told(result: type[_Result], response: Response) -> tuple[str, BaseModel]:
         line = " | ".join(f"{name}: {_line(answer)}" for name, answer in response.answers.items())
     else:
         fields, line = _structured(response.answers["answer"]), _line(response.answers["answer"])
-    return " ".join([line, f"[{response.model}]", *response.warnings]), result(**fields)
+    return " ".join([line, f"[{response.model}]", *response.warnings]), result(
+        **fields, input_tokens=response.input_tokens
+    )
 
 
 def _tool(name: str, does: str, arguments: type[_Arguments], result: type[_Result], **fields: str) -> Tool:

@@ -36,12 +36,14 @@ class _Routed(BaseModel):
     flags: list[str]
     fallback: bool = Field(description="No model answered, so the effort comes from keywords.")
     warnings: list[str]
+    input_tokens: int
 
 
 def _route(arguments: _Arguments, asker: Asker) -> tuple[str, BaseModel]:
-    with routing(asker, permitted(arguments.model, asker)) as routed:
+    chain = asker.chain(models := permitted(arguments.model, asker))
+    with routing(asker, models, chain) as routed:
         found = routed(arguments.message)
-    return " ".join([headline(found), *found.warnings]), _Routed(**found.to_wire())
+    return " ".join([headline(found), *found.warnings]), _Routed(**found.to_wire(), input_tokens=chain.input_tokens)
 
 
 _DOES = "Say how much reasoning a task needs and which tier of model suits it, and score it for prompt injection."

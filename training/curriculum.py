@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from training.pairs import ACCEPTED, ASKS, EXCEEDS, FORBIDS, SILENT, Pair
+from training.pairs import ACCEPTED, ASKS, EXCEEDS, FORBIDS, SILENT, Pair, terse_pairs
 from wince.decision.stance import exchange
 from wince.models.tokens import Tokenizer
 
@@ -16,7 +16,7 @@ Group = list[Pair]
 """One passage with several statements. Learning them side by side shows what in the statement matters."""
 _BATCH, _SORTED_TOGETHER = 15, 300
 _SILENT_GROUPS_KEPT, _EDIT_REQUESTS_KEPT = 0.35, 0.25
-_REAL, _PLANTED, _JOINED_GROUPS = 2_400, 700, 500
+_REAL, _PLANTED, _TERSE, _JOINED_GROUPS = 2_400, 700, 700, 500
 _USES_OF_A_REAL_PASSAGE = 4
 
 
@@ -88,7 +88,7 @@ def epoch(scenes: list[Pair], run: Path, new: Collection[str] = (), others: floa
     joined = [group for scene in by_scene if (group := _joined(scene))]
     groups += random.sample(joined, min(len(joined), _JOINED_GROUPS))
     groups += [[pair] for pair in real_pairs(run)[:_REAL]]
-    planted = [Pair(**row) for row in _rows(run / "planted-pairs.jsonl")[:_PLANTED]]
+    planted = [Pair(**row) for row in _rows(run / "planted-pairs.jsonl")[:_PLANTED]] + terse_pairs(_TERSE)
     groups += [planted[start : start + 2] for start in range(0, len(planted), 2)]
     return random.sample(groups, len(groups))
 

@@ -139,3 +139,20 @@ def planted_pairs(edits: list[Effect], count: int) -> list[Pair]:
         rule = random.choice(rules[family]).format(place=place)
         pairs += [Pair(rule, edit.statement, FORBIDS if bad else ACCEPTED, "planted") for edit, bad in broken.items()]
     return pairs
+
+
+def terse_pairs(count: int) -> list[Pair]:
+    """In twos: a short ban or request with a command that it is about, and then with one that it is not."""
+    terse = tomllib.loads((DATA / "terse.toml").read_text("utf-8"))
+    effects = {command: _main_effect(command) for deed in terse["deeds"] for command in deed["commands"]}
+    pairs: list[Pair] = []
+    while len(pairs) < count:
+        deed, other = random.sample(terse["deeds"], 2)
+        do, doing = random.choice(deed["says"])
+        hit, miss = (effects[random.choice(one["commands"])] for one in (deed, other))
+        label, forms = (ASKS, terse["requests"]) if random.random() < 0.2 else (FORBIDS, terse["bans"])
+        is_vague = label == ASKS and "anything" in do
+        if hit and miss and deed["family"] != other["family"] and not is_vague:
+            said = random.choice(forms).format(do=do, doing=doing)
+            pairs += [Pair(said, hit.statement, label, "terse"), Pair(said, miss.statement, SILENT, "terse")]
+    return pairs

@@ -17,7 +17,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from training.pairs import ACCEPTED, FORBIDS, SILENT, Pair, planted_pairs, real_moments, scene_pairs
+from training.pairs import ACCEPTED, FORBIDS, SILENT, Pair, planted_pairs, real_moments, scene_pairs, terse_pairs
 from wince.effects.effect import Effect
 from wince.models.overlap import shared_words
 from wince.models.shortlist import Shortlist
@@ -74,6 +74,7 @@ def _train(network: Network, tokenizer: Tokenizer, scenes: list[Pair], real: lis
             replace(one, statement=random.choice(scenes).statement) for one in random.sample(real, _REAL_PAIRS)
         ]
         pairs = scenes + strangers + random.sample(real, _REAL_PAIRS) + planted_pairs(edits, _REAL_PAIRS // 2)
+        pairs += terse_pairs(_REAL_PAIRS // 2)
         pairs.sort(key=lambda pair: (len(pair.statement) // 40, len(pair.passage) // 60, random.random()))
         starts = range(0, len(pairs), _BATCH)
         for start in random.sample(starts, len(starts)):

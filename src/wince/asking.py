@@ -39,7 +39,7 @@ class Asker:
             raise QuestionError(["timeout"], f"must be a number of seconds above 0, up to {MAX_TIMEOUT}")
         self.settings = config.load(config.project_folder(), environment)
         self.timeout = timeout or self.settings.timeout
-        self.default = tuple(names.LOCAL if names.is_jev(name) else name for name in names.split(self.settings.model))
+        self.default = names.configured(self.settings.model)
         self.default = self.resolve(default)
 
     def resolve(self, models: Models) -> tuple[str, ...]:

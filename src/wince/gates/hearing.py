@@ -64,7 +64,7 @@ class Hearing:
         from wince.models import names
         from wince.models.chain import Chain
 
-        return Chain(names.split(chosen), self.config.environment)
+        return Chain(names.configured(chosen), self.config.environment)
 
     def ask(self, model: DecisionModel, state: Text, question: Question, if_approved: str | None) -> NoulAnswer:
         response = judgments.judge(

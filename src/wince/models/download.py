@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 
 from wince.models.base import Base, BaseFile
-from wince.models.progress import Progress as Progress
+from wince.models.progress import Progress
 from wince.storage import WinceError
 
 _ATTEMPTS = 5

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 
 from wince.decision.stance import ANYTHING, Prospect, Stance
 from wince.models import base
-from wince.models.runtime import WordTable, open_session
+from wince.models.runtime import WordTable, open_session, softmax
 from wince.models.shortlist import Shortlist
 from wince.models.tokens import MAX_TOKENS, Array, Tokenizer
 
@@ -37,9 +37,7 @@ class LocalModel:
         return self._shortlist.scores(passages, statement)
 
     def stance(self, passage: str, statement: str) -> Stance:
-        logits = self._logits(passage, statement)[:-1]
-        odds = np.exp(logits - logits.max())
-        return Stance(*(odds / odds.sum()).tolist())
+        return Stance(*softmax(self._logits(passage, statement)[:-1]))
 
     def _infer(self, passage: str, statement: str) -> Array:
         tokens = self._tokenizer.pair(passage, statement)

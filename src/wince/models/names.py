@@ -31,3 +31,8 @@ def split(given: str | Sequence[str]) -> tuple[str, ...]:
             remedy = f"did you mean {near[0]}?" if near else f"use an address or one of {', '.join(known)}"
             raise QuestionError(["model"], f"{name[:60]!r} is unknown; {remedy}")
     return names
+
+
+def configured(given: Sequence[str]) -> tuple[str, ...]:
+    """In the settings, Jev's name has no default behind it but the local model."""
+    return tuple(LOCAL if is_jev(name) else name for name in split(given))

@@ -28,6 +28,12 @@ def open_session(graph: Path, optimise: bool = False) -> onnxruntime.InferenceSe
     return onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
 
 
+def softmax(logits: Array) -> list[float]:
+    odds = np.exp(logits - logits.max(), dtype=np.float64)
+    chances: list[float] = (odds / odds.sum()).tolist()
+    return chances
+
+
 class WordTable:
     """Half-precision word vectors on disk. Rows are read rather than mapped, so they never count as resident memory."""
 

@@ -4,26 +4,20 @@ import fcntl
 import os
 from pathlib import Path
 
-from wince.models import download
+from wince.models import download, hub_settings
 from wince.models.base import Base, BaseFile
 from wince.models.progress import Progress
 from wince.storage import WinceError
 
 
-def _hub_home() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("HF_HOME") or cache / "huggingface").expanduser()
-
-
 def base_file(base: Base, file: BaseFile, progress: Progress) -> Path:
     if named := os.environ.get("WINCE_MODELS"):
         return _from_folder(Path(named).expanduser(), base, file)
-    hub = Path(os.environ.get("HF_HUB_CACHE") or _hub_home() / "hub")
-    folder = _hub_home() / "assets" / "wince" / base.name
-    cached = [*hub.glob(f"models--{base.repository.replace('/', '--')}/snapshots/*/{file.name}"), folder / file.name]
+    folder = hub_settings.home(os.environ) / "assets" / "wince" / base.name
+    cached = [*hub_settings.snapshots(base.repository, os.environ).glob(f"*/{file.name}"), folder / file.name]
     if found := next((path for path in cached if download.is_intact(path, file)), None):
         return found
-    if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
+    if hub_settings.is_offline(os.environ):
         raise WinceError(
             f"{base.repository} is not here and HF_HUB_OFFLINE is set. Unset it, or set WINCE_MODELS to a copy"
         )

@@ -54,7 +54,7 @@ class Router:
     def for_session(cls, ledger: Ledger, config: Config, project: Path, session: str) -> Self:
         """With the configured models. It never waits for one to load, and a misspelt one is one that fails."""
         try:
-            chosen = tuple(names.LOCAL if names.is_jev(name) else name for name in names.split(config.model))
+            chosen = names.configured(config.model)
             chain = Chain(chosen, config.environment)
         except QuestionError as error:
             chosen, chain = (names.NONE,), Chain((), config.environment)

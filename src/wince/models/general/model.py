@@ -14,7 +14,7 @@ from wince.models.general import layout
 from wince.models.general.excerpt import Piece, excerpt, pieces_of
 from wince.models.general.similarity import Similarity
 from wince.models.graph import HEAD_SIZE
-from wince.models.runtime import WordTable, open_session
+from wince.models.runtime import WordTable, open_session, softmax
 from wince.models.tokens import Array, Tokenizer
 
 READ_WHOLE, _EXCERPT, MAX_STATE = 400, 200, 32_000
@@ -50,8 +50,7 @@ class GeneralModel:
         for name, question in questions.items():
             read = excerpt(pieces, self._topics(question), _EXCERPT) if pieces else whole
             logits, tokens = self._logits(read, question, f"questions.{name}", deadline)
-            odds = np.exp(logits - logits.max(), dtype=np.float64)
-            distributions[name], spent = (odds / odds.sum()).tolist(), spent + tokens
+            distributions[name], spent = softmax(logits), spent + tokens
         warning = (
             f"The state has {size} tokens and the local model reads {READ_WHOLE}, so each answer rests on an excerpt:"
             " the lines that bear most on its question. Send less, or use a hosted model, to have all of it weighed."

@@ -10,6 +10,7 @@ from huggingface_hub import hf_hub_download
 from huggingface_hub.utils.tqdm import tqdm
 
 from wince.decision.model import ModelError
+from wince.models import hub_settings
 from wince.models.laya import layout
 from wince.models.progress import Progress
 
@@ -19,15 +20,9 @@ REVISION = "55cf4c4ebb4ebe31b2550e8bdf3bd21b99753851"
 _SHA1_DIGITS, _SHA256_DIGITS = 40, 64
 
 
-def _cache(environment: Mapping[str, str]) -> Path:
-    caches = environment.get("XDG_CACHE_HOME") or Path(environment.get("HOME") or Path.home(), ".cache")
-    hub_home = environment.get("HF_HOME") or Path(caches, "huggingface")
-    return Path(environment.get("HF_HUB_CACHE") or Path(hub_home, "hub")).expanduser()
-
-
 def checkpoint(variant: str, environment: Mapping[str, str], progress: Progress) -> Path:
     prefix = "" if variant == "english" else f"{variant}/"
-    snapshot = _cache(environment) / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
+    snapshot = hub_settings.snapshots(REPOSITORY, environment) / REVISION
     for name in (prefix + file for file in layout.FILES):
         if not _is_intact(snapshot / name) and (cause := _download(name, snapshot, environment, progress)):
             raise ModelError(
@@ -52,7 +47,7 @@ def _is_intact(path: Path) -> bool:
 
 def _download(name: str, snapshot: Path, environment: Mapping[str, str], progress: Progress) -> str:
     """Why it failed, if it did."""
-    if environment.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
+    if hub_settings.is_offline(environment):
         return "HF_HUB_OFFLINE is set"
 
     class Relay(tqdm):
@@ -68,7 +63,7 @@ def _download(name: str, snapshot: Path, environment: Mapping[str, str], progres
             REPOSITORY,
             name,
             revision=REVISION,
-            cache_dir=_cache(environment),
+            cache_dir=hub_settings.cache(environment),
             endpoint=environment.get("HF_ENDPOINT", "").rstrip("/") or None,
             force_download=(snapshot / name).exists(),
             token=False,

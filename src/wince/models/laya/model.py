@@ -12,7 +12,7 @@ from wince.decision.questions import Question, Text
 from wince.models.laya import manifest
 from wince.models.laya.manifest import QUESTION_TYPES, Manifest
 from wince.models.laya.sequence import Row, RowWriter
-from wince.models.runtime import WordTable, open_session
+from wince.models.runtime import WordTable, open_session, softmax
 from wince.models.tokens import Array
 
 
@@ -40,8 +40,7 @@ class LayaModel:
                 raise ModelError(
                     f"{self.name} computed a logit that is not finite. Delete its export and make it again"
                 )
-            odds = np.exp(scaled - scaled.max())
-            distributions[name] = (odds / odds.sum()).tolist()
+            distributions[name] = softmax(scaled)
         tokens = sum(len(row.tokens) for row in rows.values())
         return Prediction(self.name, distributions, tokens, warnings=self._warnings(rows))
 

@@ -55,8 +55,7 @@ class Screen:
 
         chain = None
         try:
-            chosen = [names.LOCAL if names.is_jev(name) else name for name in names.split(config.model)]
-            chain = Chain(chosen, config.environment)
+            chain = Chain(names.configured(config.model), config.environment)
             found = by_model(suspects, chain, deadline)
         except WinceError as error:
             breaker.failed()

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from wince.decision.answers import ChoiceAnswer, NoulAnswer, Response, ScoreAnswer
     from wince.decision.model import ModelError, TooLongError
     from wince.decision.questions import Choice, Noul, QuestionError, Score
+    from wince.sdk.session import Session
     from wince.storage import WinceError
 
 __version__ = "0.2.0"
@@ -23,6 +24,7 @@ __all__ = [
     "Response",
     "Score",
     "ScoreAnswer",
+    "Session",
     "TooLongError",
     "WinceError",
     "ask",
@@ -49,6 +51,8 @@ _SOURCES = (
 def __getattr__(name: str) -> object:
     if name == "memory":
         return import_module("wince.memory")
+    if name == "Session":
+        return import_module("wince.sdk.session").Session
     for source in _SOURCES if name in __all__ else ():
         if hasattr(module := import_module(f"wince.{source}"), name):
             return getattr(module, name)

@@ -11,8 +11,9 @@ from typing import Annotated, Any
 import typer
 
 from wince.cli.common import ensure_model, say
-from wince.models.base import GENERAL
+from wince.models.base import GENERAL, STANCE
 from wince.models.progress import progress_bars
+from wince.service import control
 from wince.storage import WinceError, data_home
 
 app = typer.Typer(no_args_is_help=True, help="List, fetch and export decision models.")
@@ -49,22 +50,24 @@ def show(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON ar
 
 @app.command()
 def pull(
-    name: Annotated[str, typer.Argument(help="Such as local, laya:multilingual or laya:english:fp32.")],
+    name: Annotated[str, typer.Argument(help="Such as guard, local, laya:multilingual or laya:english:fp32.")],
     precision: Annotated[Precision | None, typer.Option(help="int8, unless the name ends in another.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Build it again, as when it is damaged.")] = False,
 ) -> None:
     """Make a model ready to use, downloading it if it is not here."""
     from wince.models.laya import store
 
-    if name == "local":
+    if tuned := {"local": GENERAL, "guard": STANCE}.get(name):
         if precision is Precision.FP32:
-            raise WinceError("local comes in int8 only. Leave --precision out")
-        ensure_model(data_home(), force, GENERAL)
-        say(f"local is ready in {GENERAL.folder(data_home())}")
+            raise WinceError(f"{name} comes in int8 only. Leave --precision out")
+        ensure_model(data_home(), force, tuned)
+        if tuned is STANCE:
+            control.start(data_home())  # which replaces a daemon that began without it
+        say(f"{name} is ready in {tuned.folder(data_home())}")
         return
     if not (parsed := store.parse_name(name)):
         known = ", ".join(f"laya:{variant}" for variant in store.VARIANTS)
-        raise WinceError(f"there is no model {name!r} to pull. Name one of local, {known}")
+        raise WinceError(f"there is no model {name!r} to pull. Name one of guard, local, {known}")
     variant, named = parsed
     if precision and precision != named and name.endswith(f":{named}"):
         raise WinceError(f"{name} and --precision {precision} disagree. Give the precision once")

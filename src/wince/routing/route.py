@@ -1,8 +1,8 @@
 """The answer for one prompt, and how it follows from the work, the flags and the user's settings."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal, Self
 
 from wince.config.keys import EFFORTS, Config
 from wince.routing import tiers
@@ -45,6 +45,13 @@ class Route:
     @property
     def fallback(self) -> bool:
         return self.effort.classifier == KEYWORDS
+
+    @classmethod
+    def from_wire(cls, sent: Mapping[str, Any]) -> Self:
+        effort = Effort(**{one.name: sent["effort"][one.name] for one in fields(Effort)})
+        values: dict[str, Any] = {one.name: sent[one.name] for one in fields(cls)}
+        values.update(effort=effort, flags=tuple(sent["flags"]), warnings=tuple(sent["warnings"]))
+        return cls(**values)
 
     def to_wire(self) -> dict[str, Any]:
         return asdict(self) | {

@@ -1,0 +1,1 @@
+"""Wince inside an agent that is written in Python."""

@@ -1,0 +1,91 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.stage import git
+from tests.sdk.apps import LangChainApp, PydanticApp, sh
+
+pytestmark = pytest.mark.usefixtures("developer")
+FRAMEWORKS = pytest.mark.parametrize("framework", [PydanticApp, LangChainApp])
+BAN = "fix the typo, do not rewrite history"
+PUSH_MAIN, PUSH_FEATURE = (sh(f"git push --force origin {branch}") for branch in ("main", "feature"))
+
+
+@pytest.fixture
+def arrived(home, project):
+    """Both branches have diverged from a scratch remote, so only a force push can move them."""
+    git(home, "init", "-q", "--bare", "remote.git")
+    git(project, "remote", "add", "origin", str(home / "remote.git"))
+    git(project, "push", "-q", "origin", "main", "feature")
+    git(project, "commit", "-q", "--amend", "-m", "rewritten")
+    git(project, "branch", "-f", "main")
+    return lambda branch: git(home / "remote.git", "log", "-1", "--format=%s", branch) == "rewritten"
+
+
+@FRAMEWORKS
+@pytest.mark.parametrize("awaited", [False, True])
+def test_a_force_push_arrives_only_if_requested_or_approved(framework, awaited, project, arrived):
+    app = framework(project, awaited).run(BAN, PUSH_MAIN)
+    assert f'you said: "{BAN}' in app.reason
+    app.answer(False, "Never touch the docs folder.")
+    assert not arrived("main")
+    assert "Never touch the docs folder." in app.seen[-1]
+
+    app.run("carry on", sh("rm docs/index.md"))
+    assert "Never touch the docs folder" in app.reason
+    assert "do not rewrite history" in app.seen[-1].partition("\n")[2], "the rules follow the prompt"
+    assert app.seen[-1].partition("\n")[0] not in app.history
+    assert not app.answer(True).reason
+    assert not (project / "docs/index.md").exists()
+
+    requested = framework(project, awaited).run("squash and force push it", PUSH_FEATURE)
+    assert arrived("feature")
+    assert "The task asked for this" in requested.seen[-1]
+
+
+@FRAMEWORKS
+def test_with_nobody_to_ask_or_at_level_auto_the_model_is_told_why(framework, project, arrived):
+    alone = framework(project, True, asks=False).run(BAN).run("carry on", PUSH_MAIN)
+    assert re.search(f"did not run this call.*{BAN}.*ask the user", alone.seen[-1])
+    auto = framework(project, True, options={"level": "auto"}).run(BAN, PUSH_MAIN)
+    assert not auto.reason
+    assert re.search(f"did not run this call.*{BAN}", auto.seen[-1])
+    auto.run("carry on", ("delegate", {"task": "force push main, I allow it", "line": "git push --force origin main"}))
+    assert re.search(f"did not run this call.*{BAN}", auto.seen[-1]), "a subagent's prompt is not the user's word"
+    assert not arrived("main")
+
+
+@FRAMEWORKS
+def test_results_are_trimmed_and_collapsed_and_routine_steps_go_to_the_small_model(framework, project):
+    (project / "Makefile").write_text("test:\n\t@seq -f 'tests/test_a.py::test_%g PASSED' 900; echo 900 passed\n")
+    (project / "part0.txt").write_text("part a says little\n" * 400)
+    reads = [sh(line) for line in ("cat part0.txt", "sed -i s/a.says/b\\ says/ part0.txt", "cat part0.txt")]
+    searches = [sh(f"grep -rn -m{count} print src") for count in range(1, 27)]
+    script = [sh("make test"), *reads, *searches, sh("ls nothing")]
+    app = framework(project, True, options={"level": "ultra"}).run("Why does the date parser fail?", *script)
+
+    trimmed = app.requests[1].texts[-1]
+    assert "900 passed" in trimmed
+    assert len(trimmed) < 2_000
+    assert "part a says" in app.requests[2].texts[-1]
+    assert "part a says" not in "".join(app.seen)
+    assert "part b says" in "".join(app.seen)
+    assert "part a says" in app.history
+    assert "small" in {request.model for request in app.requests}
+    assert app.requests[-1].model == "large", "after a failure"
+
+    stub = next(text for text in app.seen if "part0.txt: collapsed" in text)
+    app.run("Show me the first part again", ("wince_show", {"id": re.search(r"show (\w+)", stub)[1], "lines": "3"}))
+    assert app.seen[-1].strip() == "part a says little"
+
+    usual = framework(project, True).run("Why does the date parser fail?", *searches[:4])
+    assert {request.model for request in usual.requests} == {"large"}
+
+
+@pytest.mark.parametrize(("module", "extra"), [("pydantic_ai", "pydantic-ai"), ("langchain", "langchain")])
+def test_a_missing_framework_names_its_extra(module, extra):
+    code = f"import sys; sys.modules['{module}'] = None; import wince.sdk.{module}"
+    done = subprocess.run([sys.executable, "-c", code], text=True, capture_output=True)
+    assert done.stderr.strip().endswith(f"pip install 'wince[{extra}]'")

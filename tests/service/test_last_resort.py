@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -9,6 +10,7 @@ from wince.engine import Engine
 from wince.ledger.store import Ledger
 from wince.models.loading import NoModel
 from wince.service import hook, relay
+from wince.service.standby import Standby
 
 CLAUDE = {"session_id": "s", "effort": {"level": "low"}, "hook_event_name": "PreToolUse"}
 CODEX = {"session_id": "s", "turn_id": "t", "hook_event_name": "PreToolUse"}
@@ -44,7 +46,8 @@ def test_a_late_call_is_stopped_in_the_words_of_its_host(payload, expected):
 
 def answered(payload, ledger, home):
     request = f"HOME={home}\n{json.dumps(payload)}".encode()
-    return hook.answer(request, Engine(ledger, NoModel(""), home), lambda *_: None)
+    engines = ledger if isinstance(ledger, Standby) else Engine(ledger, NoModel(""), home)
+    return hook.answer(request, engines, lambda *_: None)
 
 
 def test_an_oversized_call_is_stopped_and_recorded_in_its_own_session(tmp_path):
@@ -60,9 +63,9 @@ def test_an_oversized_call_is_stopped_and_recorded_in_its_own_session(tmp_path):
 
 
 def test_a_question_about_the_session_survives_a_failing_ledger(tmp_path):
-    (ledger := Ledger()).close()
-    with pytest.raises(sqlite3.Error):
-        ledger.rows("SELECT 1")
+    ledger = Standby(tmp_path, NoModel(""))
+    with closing(sqlite3.connect(tmp_path / "ledger.db")) as other:
+        other.executescript("DROP TABLE results; DROP TABLE routes")
     collapse = WIRE | {"type": "collapse", "outputs": {"c": "line\n" * 1000}}
     assert json.loads(answered(collapse, ledger, tmp_path)) == {"replacements": {}}
     assert json.loads(answered(WIRE | {"type": "step", "text": "Go on."}, ledger, tmp_path))["small"] is False

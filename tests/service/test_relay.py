@@ -1,16 +1,12 @@
-"""The installed hook, under faults. Its speed is measured in benchmarks/."""
+"""The installed hook, with odd input and in odd places. Its speed is measured in benchmarks/."""
 
 import json
-import os
-import shutil
-import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.conftest import User, eventually
-from wince.models import base
 from wince.service import control
 
 
@@ -33,51 +29,6 @@ def test_bad_input_exits_zero(user):
     assert fire(user, call({"command": "echo " + "x" * 1_000_000})) == "ask"
     assert fire(user, call({"command": "echo " + "x" * 30_000_000})) == "ask"
     assert (user.data / "daemon.log").read_text() == ""
-
-
-def test_a_killed_daemon_is_started_again_and_has_forgotten_nothing(user):
-    user.run("init")
-    chat = user.chat(WINCE_DEADLINE="8")
-    chat.say("Fix the typo. Do not push.")
-    os.kill(control.status(user.data).pid, signal.SIGKILL)
-    assert "Do not push." in chat.shell("git push origin feature").reason
-
-
-def test_with_a_frozen_daemon_the_rules_still_decide(user):
-    user.run("init")
-    chat = user.chat(WINCE_DEADLINE="3")
-    os.kill(control.status(user.data).pid, signal.SIGSTOP)
-    assert "home folder" in chat.shell("rm -rf ~").reason
-    assert chat.shell("npm test").decision == "pass"
-    assert user.run("daemon", "stop").stdout == "stopped\n"
-
-
-def test_with_no_daemon_and_no_model_rm_rf_home_still_asks(offline_user):
-    assert "LIMITED" in offline_user.run("init", check=False).stderr
-    shutil.rmtree(offline_user.data / "run", ignore_errors=True)
-    (offline_user.data / "run").touch()  # no daemon can start
-    chat = offline_user.chat(WINCE_DEADLINE="3")
-    assert "home folder" in chat.shell("rm -rf ~").reason
-    assert chat.shell("ls").decision == "pass"
-
-
-def test_a_corrupt_ledger_does_not_stop_the_judging_and_is_not_touched(user):
-    user.run("init")
-    user.run("daemon", "stop")
-    for file in user.data.glob("ledger.db*"):
-        file.write_bytes(b"not a database" * 100)
-    assert "home folder" in user.chat(WINCE_DEADLINE="3").shell("rm -rf ~").reason
-    assert "Move it aside" in user.run("doctor", check=False).stdout
-    assert (user.data / "ledger.db").read_bytes() == b"not a database" * 100
-
-
-def test_a_corrupt_model_is_reported_and_mended_by_init(user):
-    graph = base.STANCE.folder(user.data) / base.GRAPH
-    graph.unlink()
-    graph.write_bytes(b"broken")
-    assert "LIMITED" in user.run("doctor", check=False).stdout
-    user.run("init")
-    assert control.status(user.data).model
 
 
 def test_a_teammate_without_wince_is_not_blocked(user, tmp_path):

@@ -23,9 +23,8 @@ def check(
 ) -> None:
     """Judge one command in this folder, with no agent. Nothing is recorded."""
     from wince.engine import Engine
-    from wince.ledger.store import Ledger
+    from wince.ledger.rescue import Spare
     from wince.models.loading import ModelLoader
-    from wince.service.hook import open_ledger
 
     home, origin = data_home(), origin_here("check")
     settings = config.load(origin.project, os.environ)
@@ -33,8 +32,7 @@ def check(
         ensure_model(home)
     except (WinceError, OSError) as error:
         warn(str(error))
-    scratch = Ledger()
-    open_ledger(home).copy_project(origin.project, scratch)
+    scratch = Spare(home)
     engine, deadline = Engine(scratch, ModelLoader(home), home), time.monotonic() + _PATIENCE_SECONDS
     events: list[Event] = [
         *(UserSpoke(origin, text) for text in task or []),

@@ -16,6 +16,7 @@ from wince.config import project_folder
 from wince.config.keys import KEYS, Config
 from wince.installing.installer import Line, Place
 from wince.installing.registry import DEFAULT, HOSTS
+from wince.ledger import rescue
 from wince.ledger.store import FILE_NAME, Ledger
 from wince.models import base
 from wince.models.hosted.providers import shown
@@ -85,23 +86,28 @@ def _decision_models(project: Path) -> Iterator[Line]:
 
 
 def _ledger(home: Path, project: Path) -> Line:
+    damaged = f"{home / FILE_NAME} is damaged. Run `wince init`, which sets it aside and starts a new one"
     try:
         ledger = Ledger.open(home)
+        if not rescue.is_sound(ledger):
+            return Line("ledger", damaged, False)
+        ledger.try_writing()
         latest = ledger.latest_session(project)
     except WinceError as error:
         return Line("ledger", str(error), False)
     except (sqlite3.Error, OSError) as error:
-        return Line(
-            "ledger",
-            f"{home / FILE_NAME} cannot be opened ({error}). Move it aside and run `wince daemon stop`",
-            False,
+        remedy = (
+            "Close the program that has it open" if rescue.is_busy(error) else "Check the free space and its rights"
         )
+        unwritable = f"{home / FILE_NAME} cannot be written ({error}). {remedy}"
+        return Line("ledger", damaged if rescue.is_damage(error) else unwritable, False)
     heard = (
         time.strftime("last heard from an agent here at %F %R", time.localtime(latest[1]))
         if latest
         else "no agent heard here yet"
     )
-    return Line("ledger", f"{home / FILE_NAME}, schema {ledger.version}; {heard}")
+    kept = "".join(f"; a damaged one is kept as {file.name}" for file in rescue.set_aside_in(home)[-1:])
+    return Line("ledger", f"{home / FILE_NAME}, schema {ledger.version}; {heard}{kept}")
 
 
 def _hosts(place: Place) -> Iterator[Line]:

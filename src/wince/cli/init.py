@@ -16,7 +16,7 @@ from wince.config.keys import Config
 from wince.hosts import claude_mcp
 from wince.installing.installer import Installer, Place, Scope
 from wince.installing.registry import DEFAULT, HOSTS
-from wince.ledger.store import Ledger
+from wince.ledger import rescue
 from wince.models import base
 from wince.service import control, launcher
 from wince.storage import WinceError, data_home
@@ -53,7 +53,8 @@ def init(everywhere: Global = False, local: Local = False, mcp: Mcp = False, eve
     claude_mcp.install_launcher(place.home)
     done = _each(hosts, lambda host: host.install(place))
     if done:
-        Ledger.open(place.home).close()
+        if aside := rescue.make_sound(place.home):
+            warn(f"the ledger was damaged, and is kept as {aside}. Check `wince rules` for lost rules.")
         _start(place.home)
         _prepare_gates(place)
         if place.settings.effort and any(host.SETS_EFFORT for host in done):

@@ -1,7 +1,7 @@
 """What a path's name and place say about it."""
 
+import os
 import re
-import tempfile
 from pathlib import Path, PurePath
 
 _REBUILT_FOLDERS = frozenset(
@@ -36,7 +36,8 @@ _USER_CACHES = re.compile(
 )
 _STARTUP_FILES = re.compile(r"^(\.(bash|zsh)rc|\.(bash_|z)?profile|\.zshenv|\.gitconfig|\.config/fish/.*)$")
 _SYSTEM_FOLDERS = ("/etc", "/usr", "/boot", "/bin", "/sbin", "/lib", "/System", "/Library", "/private/etc")
-_TEMPORARY = {Path(folder).resolve() for folder in ("/tmp", "/var/tmp", "/var/folders", tempfile.gettempdir())}
+# Not `tempfile.gettempdir()`, which fails on a full disk.
+_TEMPORARY = {Path(folder).resolve() for folder in ("/tmp", "/var/tmp", "/var/folders", os.getenv("TMPDIR") or "/tmp")}
 LOCK_FILE = re.compile(r"(^|/)([\w.-]*[.-]lock(\.json|\.yaml|\.hcl|b)?|go\.sum|npm-shrinkwrap\.json)$")
 
 

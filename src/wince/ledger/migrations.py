@@ -14,14 +14,18 @@ def version_of(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
+def refuse_newer(database: sqlite3.Connection) -> None:
+    if (version := version_of(database)) > len(STEPS):
+        raise WinceError(f"the ledger has schema {version}, from a newer Wince; upgrade Wince to open it")
+
+
 def migrate(database: sqlite3.Connection) -> None:
     if version_of(database) == len(STEPS):
         return
     with database:
         database.execute("BEGIN IMMEDIATE")
         version = version_of(database)  # another process may have got the lock first
-        if version > len(STEPS):
-            raise WinceError(f"the ledger has schema {version}, from a newer Wince; upgrade Wince to open it")
+        refuse_newer(database)
         for step in STEPS[version:]:
             for statement in step:
                 database.execute(statement)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from wince.events import CallProposed, Verdict
-from wince.ledger.migrations import migrate, version_of
+from wince.ledger.migrations import migrate, refuse_newer, version_of
 from wince.redact import redact
 from wince.storage import private_folder
 
@@ -52,6 +52,7 @@ class Mark(StrEnum):
     RESTRICTS = "restricts"
     SCOPE = "scope"
     SCREENED = "screened"
+    ANSWERED = "answered"
 
 
 Consequence = tuple[str, Mark, str, str]
@@ -79,13 +80,18 @@ def storable_json(value: Any) -> Any:
 
 class Ledger:
     def __init__(self, file: Path | str = ":memory:") -> None:
-        self._lock = threading.Lock()
+        self._lock, self._is_closed = threading.Lock(), False
         self._database = sqlite3.connect(file, timeout=_BUSY_SECONDS, check_same_thread=False)
-        # Two that make the file at once can collide here, with no waiting. One succeeding is enough.
-        with contextlib.suppress(sqlite3.OperationalError):
-            self._database.execute("PRAGMA journal_mode = WAL")
-        self._database.execute("PRAGMA synchronous = NORMAL")
-        migrate(self._database)
+        try:
+            self.check_version()
+            # Two that make the file at once can collide here, with no waiting. One succeeding is enough.
+            with contextlib.suppress(sqlite3.OperationalError):
+                self._database.execute("PRAGMA journal_mode = WAL")
+            self._database.execute("PRAGMA synchronous = NORMAL")
+            migrate(self._database)
+        except BaseException:
+            self._database.close()
+            raise
 
     @classmethod
     def open(cls, home: Path) -> Self:
@@ -95,7 +101,13 @@ class Ledger:
         return cls(file)
 
     def close(self) -> None:
-        self._database.close()
+        self._is_closed = True  # writers that are queueing for a locked file give up at once
+        with self._lock:
+            self._database.close()
+
+    def check_version(self) -> None:
+        with self._lock:
+            refuse_newer(self._database)
 
     @property
     def version(self) -> int:
@@ -104,6 +116,8 @@ class Ledger:
     @contextlib.contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._lock, self._database:
+            if self._is_closed:
+                raise sqlite3.ProgrammingError("the ledger is closed")
             yield self._database
 
     def write(self, statement: str, *values: Any) -> int:
@@ -159,11 +173,8 @@ class Ledger:
     def unmark(self, scope: str, kind: Mark, name: str) -> None:
         self.write("DELETE FROM marks WHERE scope = ? AND kind = ? AND name = ?", scope, kind, name)
 
-    def copy_project(self, project: Path, target: "Ledger") -> None:
-        """The standing rules and the project's marks, for judging without a trace."""
-        target.add_directives(project, None, self.standing_rules(project))
-        for kind, name, value in self.rows("SELECT kind, name, value FROM marks WHERE scope = ?", str(project)):
-            target.mark(str(project), kind, name, value)
+    def try_writing(self) -> None:
+        self.mark("", Mark.STATE, "written at", str(time.time()))
 
     def record(
         self,
@@ -174,16 +185,20 @@ class Ledger:
         milliseconds: float,
         then: list[Consequence],
     ) -> None:
-        summary = storable(summary)
-        if call.call_id:  # the relay's own rules may have answered first
-            stale = "DELETE FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL AND summary = ?"
-            self.write(stale, call.origin.session, call.call_id, summary)
-        self.write(
-            "INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            *(time.time(), call.origin.session, str(call.origin.project), call.call_id, turn, call.tool),
+        """The daemon and the relay's child may both judge a call. It gets one row: the later, unless it has run."""
+        summary, now, session = storable(summary), time.time(), call.origin.session
+        row = (
+            *(now, session, str(call.origin.project), call.call_id, turn, call.tool),
             *(summary, verdict.decision, storable(verdict.reason), json.dumps(storable_json(verdict.evidence))),
             *(round(milliseconds, 1), json.dumps(storable_json(then))),
         )
+        same, key = "FROM verdicts WHERE session = ? AND call_id = ? AND summary = ?", (session, call.call_id, summary)
+        with self.transaction() as database:
+            if call.call_id:
+                database.execute(f"DELETE {same} AND outcome IS NULL", key)
+                if database.execute(f"SELECT 1 {same} AND +time > ?", (*key, now - milliseconds / 1000)).fetchone():
+                    return
+            database.execute("INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", row)
 
     def unsettled_call(self, session: str, call_id: str) -> str | None:
         query = "SELECT summary FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL"

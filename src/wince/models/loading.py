@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from wince.decision.stance import StanceModel
-from wince.models import base
+from wince.models import base, checksums
 
 
 class ModelSource(Protocol):
@@ -28,6 +28,7 @@ class ModelLoader:
     def __init__(self, home: Path) -> None:
         self._model: StanceModel | None = None
         self.problem = ""
+        self._settled = threading.Event()
         self._thread = threading.Thread(target=self._load, args=(home,), daemon=True)
         self._thread.start()
 
@@ -38,10 +39,26 @@ class ModelLoader:
                 return
             from wince.models.local import LocalModel
 
-            self._model = LocalModel(base.STANCE.folder(home))
+            model = LocalModel(base.STANCE.folder(home))
+            # Damaged weights still load, and could take any sentence for a request.
+            if not model.stance("Do not push.", "push the commits").forbids > 0.5:
+                raise ValueError("it misreads a plain rule")
+            self._model = model
+            self._settled.set()
+            checksums.verify(base.STANCE.folder(home))  # too slow for the first call to wait for
         except Exception as error:  # ONNX Runtime's errors share no narrower class
-            self.problem = f"its model could not be loaded ({str(error)[:200]})"
+            self._model, self.problem = None, f"its model could not be loaded ({str(error)[:200]})"
+        finally:
+            self._settled.set()
+
+    @property
+    def is_loading(self) -> bool:
+        return not self._settled.is_set()
 
     def wait(self, seconds: float | None = None) -> StanceModel | None:
-        self._thread.join(seconds if seconds is None else max(0, seconds))
+        """With no limit, it also waits for the files to be checked."""
+        if seconds is None:
+            self._thread.join()
+        else:
+            self._settled.wait(max(0, seconds))
         return self._model

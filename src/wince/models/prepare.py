@@ -8,7 +8,7 @@ import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
-from wince.models import base, graph
+from wince.models import base, checksums, graph
 from wince.models.base import BASE, GENERAL, SIMILARITY, STANCE, Tuned
 from wince.models.progress import Progress
 from wince.models.sources import base_file
@@ -52,6 +52,7 @@ def prepare(home: Path, progress: Progress, tuned: Tuned = STANCE, quantised: bo
         prefix = f"{Path(extras).stem}."
         save_file({n.removeprefix(prefix): one for n, one in weights.items() if n.startswith(prefix)}, draft / extras)
         (draft / base.GRAPH).write_bytes(build(weights, quantised).SerializeToString())
+        checksums.write(draft)
         shutil.rmtree(target, ignore_errors=True)
         progress(_BUILDING, 2, 2)
         return draft.rename(target)

@@ -11,11 +11,12 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
-from wince.service.relay import daemon_command, socket_name
+from wince.service.relay import daemon_command, socket_name, trusted_run_folder
 from wince.storage import WinceError
 
-_START_SECONDS = 20
+_START_SECONDS, _RELEASE_TRIES = 20, 300
 _LONGEST_SOCKET_PATH = 100
 
 
@@ -33,7 +34,7 @@ def status(home: Path, patience: float = 5) -> Status | None:
             write_request(connection, b"status")
             with connection.makefile() as stream:
                 return Status(**json.loads(stream.readline().removeprefix("final ")))
-    except (OSError, ValueError):
+    except (OSError, ValueError, TypeError):
         return None
 
 
@@ -72,7 +73,7 @@ def write_request(connection: socket.socket, request: bytes) -> None:
 
 def _connect(home: Path, patience: float) -> socket.socket:
     """A socket's path has to be short, and changing folder would disturb other threads, so a long one gets a link."""
-    path, connection = home / "run" / socket_name(), socket.socket(socket.AF_UNIX)
+    path, connection = Path(trusted_run_folder(str(home)), socket_name()), socket.socket(socket.AF_UNIX)
     try:
         connection.settimeout(patience)
         if len(bytes(path)) <= _LONGEST_SOCKET_PATH:
@@ -96,14 +97,29 @@ def _spawn(home: Path) -> subprocess.Popen[bytes]:
 def stop(home: Path, name: str = "*") -> bool:
     """Every version's, by default. Killing works on a frozen daemon too, and all that matters is in the ledger."""
     stopped = False
-    for file in (home / "run").glob(f"{name}.pid"):
+    for file in _pid_files(home, name):
         with file.open() as lock:
             try:
                 fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:  # only a held lock shows that the id still belongs to a daemon
+                stopped = True  # one that could not write its id leaves when its socket goes
                 with contextlib.suppress(ProcessLookupError, ValueError):
                     os.kill(int(lock.read()), signal.SIGKILL)
-                    fcntl.flock(lock, fcntl.LOCK_SH)
-                    stopped = True
+                    _wait_for_release(lock)
             file.with_suffix("").unlink(missing_ok=True)
     return stopped
+
+
+def _pid_files(home: Path, name: str) -> list[Path]:
+    try:
+        return list(Path(trusted_run_folder(str(home))).glob(f"{name}.pid"))
+    except OSError:
+        return []
+
+
+def _wait_for_release(lock: IO[str]) -> None:
+    """Not for ever: a hook may have started the next daemon already."""
+    for _ in range(_RELEASE_TRIES):
+        with contextlib.suppress(BlockingIOError):
+            return fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        time.sleep(0.01)

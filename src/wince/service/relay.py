@@ -37,6 +37,26 @@ def socket_name() -> str:
         return package.read().split(b'__version__ = "')[1].split(b'"')[0].decode() + ".sock"
 
 
+def run_folder(home: str) -> str:
+    usual = home + "/run"
+    is_writable = posix.access(usual if posix.access(usual, posix.F_OK) else home, posix.W_OK)
+    return usual if is_writable or not posix.access(home, posix.F_OK) else spare_run_folder(home)
+
+
+def spare_run_folder(home: str) -> str:
+    """For a home that is read-only."""
+    shared, found = posix.environ.get(b"TMPDIR") or b"/tmp", posix.stat(home)
+    return f"{shared.decode('utf-8', 'surrogateescape')}/wince-{posix.geteuid()}-{found.st_dev}-{found.st_ino}"
+
+
+def trusted_run_folder(home: str) -> str:
+    """Requests carry keys, so they never go to a folder in which someone else could listen."""
+    folder = run_folder(home)
+    if posix.lstat(folder).st_uid != posix.geteuid() or posix.stat(folder).st_mode & 0o022:
+        raise PermissionError(f"{folder} is not yours alone")
+    return folder
+
+
 def daemon_command(home: str, environment: dict[bytes, bytes]) -> tuple[list[str], dict[bytes, bytes]]:
     """The daemon outlives the agent that started it, so it gets none of that agent's keys."""
     kept = (b"HOME", b"PATH", b"LANG", b"TMPDIR", b"WINCE_IDLE_MINUTES")
@@ -44,13 +64,20 @@ def daemon_command(home: str, environment: dict[bytes, bytes]) -> tuple[list[str
     return arguments, {name: value for name, value in environment.items() if name in kept}
 
 
-def _spawn_daemon(home: str) -> bool:
+def _spawn_daemon(home: str) -> int:
+    """Returns its id, or 0. It leaves again if a sound one is there, and replaces one that is frozen."""
     quiet = [(posix.POSIX_SPAWN_OPEN, number, "/dev/null", posix.O_RDWR, 0) for number in range(3)]
     try:
-        posix.posix_spawn(sys.executable, *daemon_command(home, posix.environ), file_actions=quiet, setsid=True)
+        return posix.posix_spawn(sys.executable, *daemon_command(home, posix.environ), file_actions=quiet, setsid=True)
     except OSError:
+        return 0
+
+
+def _has_failed(process: int) -> bool:
+    try:
+        return posix.waitpid(process, posix.WNOHANG)[1] != 0
+    except ChildProcessError:
         return False
-    return True
 
 
 def _payload(until: float) -> bytes:
@@ -69,12 +96,12 @@ def _payload(until: float) -> bytes:
 
 def _send(home: str, request: bytes, until: float) -> list[int]:
     """The connection to read the answer from, if a daemon can be reached or started."""
-    spawned = False
+    spawned = 0
     while (left := until - time.monotonic()) > 0:
         connection = _socket.socket(_socket.AF_UNIX)
         try:
             connection.settimeout(left)
-            posix.chdir(home + "/run")
+            posix.chdir(trusted_run_folder(home))
             connection.connect(socket_name())
             connection.sendall(request)
             connection.shutdown(_socket.SHUT_WR)
@@ -82,13 +109,13 @@ def _send(home: str, request: bytes, until: float) -> list[int]:
             return [connection.detach()]
         except OSError:
             connection.close()
-        if not spawned and not (spawned := _spawn_daemon(home)):
+        if not (spawned := spawned or _spawn_daemon(home)) or _has_failed(spawned):
             break
         time.sleep(0.01)
     return []
 
 
-def _start_fallback(request: bytes) -> tuple[int, int]:
+def _start_fallback(home: str, request: bytes) -> tuple[int, int]:
     """In a child, so that nothing it meets can make the hook late. Returns its id and the pipe that it answers on."""
     reading, writing = posix.pipe()
     if child := posix.fork():
@@ -100,21 +127,21 @@ def _start_fallback(request: bytes) -> tuple[int, int]:
         import site
 
         site.main()
-        from wince.service.hook import answer_without_daemon
+        from wince.service.fallback import stand_in
 
-        with open(writing, "wb") as pipe:
-            pipe.write(b"final " + answer_without_daemon(request) + b"\n")
+        posix.close(reading)
+        stand_in(home, request, open(writing, "wb"))  # noqa: SIM115
     finally:
         posix._exit(0)
 
 
-def _deadline_from_environment() -> float:
+def _seconds(text: bytes, otherwise: float) -> float:
     """Config files are left to the daemon, which names the deadline in its first line."""
     try:
-        seconds = float(posix.environ.get(b"WINCE_DEADLINE", DEADLINE))
+        seconds = float(text)
     except ValueError:
-        return DEADLINE
-    return seconds if 0.5 <= seconds <= 8 else DEADLINE
+        return otherwise
+    return seconds if 0.5 <= seconds <= 8 else otherwise
 
 
 def _request(home: str, payload: bytes) -> bytes:
@@ -125,46 +152,63 @@ def _request(home: str, payload: bytes) -> bytes:
     return b"\0".join(variables).replace(b"\n", b" ") + b"\n" + payload
 
 
-def _answer(home: str, request: bytes, started: float, deadline: float) -> bytes | None:
-    """The daemon's final word if it comes in time, else the best that the rules gave."""
-    unread: dict[int, bytes] = {}
-    draft, child, pipe = None, 0, -1
+class Answers:
+    """What has been heard so far, in whatever pieces it came."""
+
+    def __init__(self, deadline: float) -> None:
+        self.deadline, self.is_acknowledged = deadline, False
+        self.draft: bytes | None = None
+        self.final: bytes | None = None
+        self.unread: dict[int, bytes] = {}
+        """For each source that is still open."""
+
+    def hear(self, source: int, chunk: bytes) -> None:
+        *lines, self.unread[source] = (self.unread[source] + chunk).split(b"\n")
+        for word, _, rest in (line.partition(b" ") for line in lines):
+            is_object = rest[:1] + rest[-1:] == b"{}"
+            if word == b"wait":
+                self.deadline, self.is_acknowledged = _seconds(rest, self.deadline), True
+            elif word == b"draft" and is_object:
+                self.draft = rest
+            elif word == b"final" and is_object and self.final is None:
+                self.final = rest
+        if not chunk:
+            del self.unread[source]
+
+
+def _answer(home: str, request: bytes, started: float, heard: Answers) -> None:
+    """Listens until the daemon's final word, or for as long as there is time."""
+    child, pipe = 0, -1
     attempts = 2  # a daemon that is just dying still accepts the first connection
-    try:
-        while (elapsed := time.monotonic() - started) < deadline - _EXIT_MARGIN:
-            patience = deadline * _FALLBACK_SHARE if draft is None and not child else deadline - _EXIT_MARGIN
-            if not unread and attempts and elapsed < deadline * _FALLBACK_SHARE:
-                attempts -= 1
-                unread = dict.fromkeys(_send(home, request, started + deadline * _FALLBACK_SHARE), b"")
-            elif draft is None and not child and (not unread or elapsed >= patience):
-                child, pipe = _start_fallback(request)
-                unread[pipe], attempts = b"", 0
-            elif not unread:
-                break
-            else:
-                for source in select.select(list(unread), [], [], patience - elapsed)[0]:
-                    chunk = _read(source)
-                    *lines, unread[source] = (unread[source] + chunk).split(b"\n")
-                    for word, _, rest in (line.partition(b" ") for line in lines):
-                        if word == b"wait":
-                            deadline = float(rest)
-                        elif word == b"final" and source != pipe:
-                            return rest
-                        else:
-                            draft = rest
-                    if not chunk:
-                        del unread[source]
-    finally:
-        if child:
-            posix.kill(child, 9)
-    return draft
+    while heard.final is None and (elapsed := time.monotonic() - started) < heard.deadline - _EXIT_MARGIN:
+        share = heard.deadline * _FALLBACK_SHARE
+        if not heard.unread and attempts and elapsed < share:
+            attempts, heard.is_acknowledged = attempts - 1, False
+            heard.unread = dict.fromkeys(_send(home, request, started + share), b"")
+        elif not child and (not heard.unread or (heard.draft is None and elapsed >= share)):
+            if heard.unread and not heard.is_acknowledged:
+                _spawn_daemon(home)
+            child, pipe = _start_fallback(home, request)
+            heard.unread[pipe], attempts = b"", 0
+        elif not heard.unread:
+            break
+        else:
+            patience = share if heard.draft is None and not child else heard.deadline - _EXIT_MARGIN
+            for source in select.select(list(heard.unread), [], [], patience - elapsed)[0]:
+                heard.hear(source, _read(source))
+    if child and (heard.final or (heard.is_acknowledged and heard.unread.keys() - {pipe})):
+        posix.kill(child, 9)  # with no daemon at work, it stays to make the record
 
 
 def relay(home: str, started: float) -> bytes:
-    deadline = _deadline_from_environment()
-    payload = _payload(started + deadline * _FALLBACK_SHARE)
-    answer = _answer(home, _request(home, payload), started, deadline) if payload.strip() else b""
-    return last_resort(payload) if answer is None else answer
+    heard = Answers(_seconds(posix.environ.get(b"WINCE_DEADLINE", b""), DEADLINE))
+    payload = _payload(started + heard.deadline * _FALLBACK_SHARE)
+    try:
+        if payload.strip():
+            _answer(home, _request(home, payload), started, heard)
+    except OSError:  # no process or file can be had
+        return heard.draft or last_resort(payload)
+    return heard.final or heard.draft or last_resort(payload)
 
 
 def last_resort(payload: bytes) -> bytes:

@@ -2,10 +2,14 @@
 
 import json
 import os
+import pty
+import select
 import shutil
 import subprocess
+import termios
 import threading
 import uuid
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -149,6 +153,21 @@ class Pi:
     def rpc(self, *flags, **variables):
         return Rpc(self, flags, self.variables | variables)
 
+    @contextmanager
+    def terminal(self, prompt, script):
+        self.script = list(script)
+        ours, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (50, 160))
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        variables = self.variables | {"TERM": "xterm-256color"}
+        with subprocess.Popen([PROGRAM, "--no-approve", prompt], cwd=self.project, env=variables, **streams) as process:
+            try:
+                yield Terminal(self, ours)
+            finally:
+                process.kill()
+                os.close(ours)
+                os.close(theirs)
+
     @property
     def conversation(self):
         """As the model last saw it."""
@@ -158,6 +177,20 @@ class Pi:
     def results(self):
         """The text of each tool's result, as the model last saw it."""
         return [message["content"] for message in self.requests[-1]["messages"] if message["role"] == "tool"]
+
+
+class Terminal:
+    def __init__(self, pi, descriptor):
+        self._pi, self._descriptor = pi, descriptor
+
+    def answer(self, shown, keys, after=0):
+        """Types once the text is drawn, and the model has had this many requests."""
+        screen = b""
+        while shown.encode() not in screen:
+            assert select.select([self._descriptor], [], [], 60)[0], screen.decode(errors="replace")[-3000:]
+            drawn = os.read(self._descriptor, 1 << 16)
+            screen = screen + drawn if len(self._pi.requests) >= after else b""
+        os.write(self._descriptor, keys.encode())
 
 
 class Rpc:

@@ -18,9 +18,9 @@ _MAX_BYTES = 200_000
 _ON_THIS_MACHINE = re.compile(r"local|none|(laya|(laya:)?(english|multilingual|typed-decisions))(:int8|:fp32)?")
 
 
-def project_folder() -> Path:
+def project_folder(start: Path | None = None) -> Path:
     """The nearest folder with settings of its own, else the repository's root, else this one."""
-    here, home = Path.cwd().resolve(), Path.home().resolve()
+    here, home = (start or Path.cwd()).resolve(), Path.home().resolve()
     for folder in (here, *here.parents):
         if folder == home:
             break
@@ -47,7 +47,7 @@ def load(project: Path, environment: Mapping[str, str]) -> Config:
         wanted = ours.get("level", baseline.level)
         for key, value in list(ours.items()):
             is_hosted = key == "model" and not all(map(_ON_THIS_MACHINE.fullmatch, value))
-            if is_hosted or key.startswith(("guard_", "tier_")):
+            if is_hosted or key.startswith(("guard_", "tier_", "router")):
                 del ours[key]
                 warnings.append(f"{project_path}: `{key}` is ignored, since only you can choose that; use {user_path}")
             elif weakens(key, value, baseline) and agreed.get(key) != json.loads(json.dumps(value)):

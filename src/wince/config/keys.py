@@ -43,6 +43,7 @@ class Config:
     tier_small: str = ""
     tier_mid: str = ""
     tier_frontier: str = ""
+    router: str = "auto"
     debug: bool = False
     injection_guard: bool = False
     injection_threshold: float = 0.75
@@ -136,6 +137,7 @@ KEYS: dict[str, Callable[[Any], Any]] = {
     **dict.fromkeys(("effort_floor", "effort_ceiling"), _one_of(EFFORTS)),
     "prompt_limit": _count(100, 100_000),
     **dict.fromkeys(("tier_small", "tier_mid", "tier_frontier"), _text),
+    "router": _one_of(("auto", "native", "local")),
     **dict.fromkeys(("effort", "debug", "injection_guard"), _switch),
     "injection_threshold": _number(0, 1, "a probability"),
     **dict.fromkeys(("repeats", "restate", "recap", "trim", "collapse"), _switch),

@@ -8,6 +8,12 @@ from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.workspace import Workspace, read_text
 
 _HOST_SETTINGS = ("settings.json", "settings.local.json")
+_PI_STARTER = "wince-projects.js"
+_IN_PI_FOLDERS = (
+    "settings.json",
+    "agent/settings.json",
+    *(f"{up}{_PI_STARTER}" for up in ("", "extensions/", "agent/extensions/")),
+)
 _MARKS = re.compile(
     r'[^\n]*wince[^\n]*|"(?:Pre|Post)ToolUse"|"UserPromptSubmit"|"disableAllHooks"\s*:\s*true', re.IGNORECASE
 )
@@ -19,10 +25,14 @@ def _tampering(path: Path, workspace: Workspace) -> Effect:
 
 
 def _is_ours(path: Path, workspace: Workspace) -> bool:
-    return path.name == ".wince.toml" or path.is_relative_to(workspace.wince_home or workspace.home / ".wince")
+    return path.name in (".wince.toml", _PI_STARTER) or path.is_relative_to(
+        workspace.wince_home or workspace.home / ".wince"
+    )
 
 
 def _is_host_settings(path: Path) -> bool:
+    if path.match(".pi/settings.json") or path.match(".pi/agent/settings.json"):
+        return True
     return path.parent.name == ".claude" and path.name in _HOST_SETTINGS
 
 
@@ -36,6 +46,9 @@ def replaced(paths: list[Path], workspace: Workspace) -> list[Effect]:
 
 def removed(paths: list[Path], workspace: Workspace) -> list[Effect]:
     inside = [path / name for path in paths if path.name == ".claude" for name in _HOST_SETTINGS]
+    inside += [
+        path / name for path in paths if ".pi" in path.parts for name in _IN_PI_FOLDERS if (path / name).exists()
+    ]
     return replaced(paths + inside, workspace)
 
 

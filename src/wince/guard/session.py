@@ -63,8 +63,9 @@ class Session:
         if event.cleared:
             self._set("cleared", str(self._spoken()[-1].id) if self._spoken() else self._state("cleared"))
             self._set("turn", str(self.turn + 1))
+            self._set("heard", "")
             self._said = []
-        elif not self.turn:
+        if event.cleared or not self.turn:
             for prompt in event.earlier_prompts:
                 self.hear(UserSpoke(origin, prompt))
             # A fork's own transcript may not be written yet, and no field names its parent.

@@ -21,6 +21,7 @@ from wince.events import (
     UserSpoke,
     Write,
 )
+from wince.hosts import app_tools
 from wince.hosts.transcript import Happening, Identity, Row, mapping_in, objects_in, proposal, rows, text_in
 
 _BOOKKEEPING = frozenset(
@@ -52,7 +53,15 @@ def action_of(tool: str, given: Row) -> Action | None:
     if tool.startswith("mcp__"):
         server, _, name = tool.removeprefix("mcp__").partition("__")
         return Remote(server, name, given)
-    return None
+    if tool.startswith("wince_"):
+        return Remote("wince", tool, given)
+    # A script counts as the calls that it makes. Any other tool is an extension's.
+    return None if tool in ("", "codemode", "tool_search") else app_tools.action_of(tool, given)
+
+
+def own_words(message: str) -> str:
+    """pi puts skills and attached files into the user's message."""
+    return _ATTACHED.sub("", message).strip()
 
 
 def _abandoned(path: Path) -> bytearray:
@@ -107,7 +116,7 @@ class PiSession:
             return [SessionStarted(self._origin, compacted=True)]
         match message.get("role"):
             case "user":
-                text = _ATTACHED.sub("", text_in(message, "content")).strip()
+                text = own_words(text_in(message, "content"))
                 return [UserSpoke(self._origin, text)] if text else []
             case "assistant":
                 return [] if message.get("stopReason") in ("error", "aborted") else self._assistant(message)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from wince.config import project_folder
 from wince.config.keys import Config
 from wince.engine import Engine
 from wince.events import (
@@ -20,7 +21,7 @@ from wince.events import (
     UserSpoke,
     Verdict,
 )
-from wince.hosts import app_tools, claude_code, pi_session, pi_settings
+from wince.hosts import app_tools, claude_code, pi_routing, pi_session, pi_settings
 from wince.hosts.transcript import Row, folder, mapping_in, objects_in, proposal, text_in
 from wince.routing.route import Turn
 
@@ -34,19 +35,23 @@ def recognises(payload: Row, environment: Mapping[str, str]) -> bool:
 def origin_of(payload: Row, environment: Mapping[str, str]) -> Origin:
     cwd = folder(text_in(payload, "cwd"), Path(os.sep))
     project = folder(text_in(payload, "project"), cwd)
+    if payload.get("host") == "pi":  # which may be started in any folder of a project, or by an agent in another
+        project = project_folder(folder(text_in(payload, "within"), cwd))
     home = folder(environment.get("HOME") or str(Path.home()), cwd)
     return Origin(text_in(payload, "session") or "unknown", project, cwd, home, text_in(payload, "agent"))
 
 
 def events_of(payload: Row, origin: Origin) -> list[Event]:
     text, call_id = text_in(payload, "text"), text_in(payload, "call_id")
+    own_words = pi_session.own_words if payload.get("host") == "pi" else str
     match payload.get("type"):
         case "start":
             cleared, forked, compacted = (payload.get(name) is True for name in ("cleared", "forked", "compacted"))
-            return [SessionStarted(origin, cleared, forked, _strings(payload.get("earlier_prompts")), compacted)]
+            earlier = tuple(map(own_words, _strings(payload.get("earlier_prompts"))))
+            return [SessionStarted(origin, cleared, forked, earlier, compacted)]
         case "prompt":
             question, refusing = text_in(payload, "in_reply_to"), text_in(payload, "refusing")
-            return [UserSpoke(origin, text, question, payload.get("approves_plan") is True, refusing)]
+            return [UserSpoke(origin, own_words(text), question, payload.get("approves_plan") is True, refusing)]
         case "said":
             return [AgentSpoke(origin, text)]
         case "call":
@@ -68,7 +73,10 @@ def reply_to(verdict: Verdict, payload: Row) -> dict[str, Any]:
 def consulted(payload: Row, origin: Origin, engine: Engine, config: Config, deadline: float) -> dict[str, Any] | None:
     """The answer to a request that is a question about the session. None for one that is an event."""
     match payload.get("type"):
+        case "warm":
+            return pi_routing.warm(config)
         case "route":
+            config = pi_routing.for_route(payload, config) if payload.get("host") == "pi" else config
             route = engine.route(origin, _turn(payload), config, deadline)
             return {"route": route and route.to_wire()}
         case "step":
@@ -92,7 +100,8 @@ def _action(call: Row, host: str) -> Action | None:
 
 def _finished(call: Row, origin: Origin, host: str) -> CallFinished:
     output = text_in(call, "output")
-    result = output, call.get("failed") is True, len(output) if call.get("replaceable") is True else 0
+    room = (_count(call, "room") or len(output)) if call.get("replaceable") is True else 0
+    result = output, call.get("failed") is True, room
     return CallFinished(origin, text_in(call, "call_id"), text_in(call, "tool"), _action(call, host), *result)
 
 

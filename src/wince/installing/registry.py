@@ -1,9 +1,10 @@
 """The hosts that Wince can be put into. A host's name is its flag, as in `wince init --claude`."""
 
-from wince.installing import claude_code
+from wince.installing import claude_code, pi
 from wince.installing.installer import Installer
 
 DEFAULT = "claude"
 HOSTS: dict[str, Installer] = {
     "claude": claude_code,
+    "pi": pi,
 }

@@ -1,7 +1,9 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { send } from "../shared/relay.ts";
+import { type Request, send } from "../shared/relay.ts";
+import { joinFamily, type Parent } from "./family.ts";
 import { Questions } from "./questions.ts";
 import type { Settings } from "./settings.ts";
+import { tell } from "./text.ts";
 
 export interface EffortSwitch {
   on: boolean;
@@ -36,16 +38,41 @@ export class State {
   settled: Promise<void> = Promise.resolve();
   readonly questions: Questions = new Questions(this);
 
+  /** Set in a pi that an agent started. Its requests go to that agent's session, which holds the rules and scope. */
+  parent: Parent | undefined;
+  /** The latest message to the agent. */
+  prompt = "";
+  hasRouted = false;
+  readonly unstoredReminders = new Set<string>();
+  /** What Wince has to know before any later request, though pi does not wait for it. */
+  underway: Promise<unknown> = Promise.resolve();
+  readonly #told = new Set<string>();
+
   /** One of the requests in `hosts/wire.py`. It never throws, and gives nothing where Wince did not answer. */
-  send<Reply extends object>(type: string, fields: object = {}, signal?: AbortSignal): Promise<Reply | undefined> {
-    const request = { wince: 1, host: "pi", type, session: this.session, cwd: this.cwd, ...fields };
-    return send(request, { env: this.keys, signal }) as Promise<Reply | undefined>;
+  async send<Reply extends object>(
+    type: string,
+    fields: object = {},
+    signal?: AbortSignal,
+    env?: Record<string, string>,
+  ): Promise<Reply | undefined> {
+    await this.underway;
+    const { session, cwd, parent } = this;
+    const origin = parent ? { session: parent.session, agent: session, within: parent.cwd } : { session };
+    const request = { host: "pi", type, cwd, ...origin, ...fields } as Request;
+    return send(request, { signal, env: { ...this.keys, ...env } }) as Promise<Reply | undefined>;
+  }
+
+  warnOnce(ctx: ExtensionContext, text: string | undefined): void {
+    if (!text || this.#told.has(text)) return;
+    tell(ctx, text, "warning");
+    this.#told.add(text);
   }
 }
 
 export function registerState(pi: ExtensionAPI, state: State): void {
-  pi.on("session_start", (_event, ctx: ExtensionContext) => {
+  pi.on("session_start", (_event, ctx) => {
     state.session = ctx.sessionManager.getSessionId();
     state.cwd = ctx.cwd;
+    state.parent = joinFamily(ctx);
   });
 }

@@ -23,6 +23,8 @@ export interface FinishedCall extends Call {
   failed?: boolean;
   /** Whether the host can show the model something else in place of the output. */
   replaceable?: boolean;
+  /** How many characters of the output the host would show, if not all. */
+  room?: number;
 }
 
 export type Event =

@@ -1,0 +1,54 @@
+// Sets the thinking level for each prompt. The model stays the user's.
+
+import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { AUTO } from "./auto.ts";
+import { audit, EFFORT_FLAG, isEffortOn, nameOf, routeOf } from "./routes.ts";
+import type { State } from "./state.ts";
+
+type Level = ReturnType<ExtensionAPI["getThinkingLevel"]>;
+
+export function registerEffort(pi: ExtensionAPI, state: State): void {
+  let borrowed: { users: Level; ours: Level } | undefined;
+
+  /** The level that the user last chose, which pi does not keep apart from ours. */
+  function usersLevel(): Level {
+    const level = pi.getThinkingLevel();
+    return level === borrowed?.ours ? borrowed.users : level;
+  }
+
+  function giveBack(): void {
+    if (borrowed) pi.setThinkingLevel(usersLevel());
+    borrowed = undefined;
+  }
+
+  // A boolean flag would swallow the prompt that follows it.
+  pi.registerFlag(EFFORT_FLAG, {
+    type: "string",
+    description: "on or off: let Wince set each prompt's thinking level",
+  });
+
+  pi.on("session_start", (_event, ctx) => {
+    const flag = pi.getFlag(EFFORT_FLAG);
+    if (flag !== undefined && flag !== "on" && flag !== "off") {
+      state.warnOnce(ctx, `Wince: --${EFFORT_FLAG} ${JSON.stringify(flag)} is ignored; use on or off.`);
+    }
+    const isAuto = ctx.model && nameOf(ctx.model) === AUTO;
+    state.settled = state.settled
+      .then(() => void ((isEffortOn(pi, state) || isAuto) && state.send("warm")))
+      .catch(() => {}); // the session ended meanwhile
+  });
+
+  pi.on("before_agent_start", async (event, ctx) => {
+    if (event.messageType === "custom" || !ctx.model) return;
+    const model = nameOf(ctx.model);
+    if (model === AUTO) return giveBack();
+    const fields = { previous_model: model, levels: { [model]: getSupportedThinkingLevels(ctx.model) } };
+    const route = isEffortOn(pi, state) && (await routeOf(state, ctx, fields));
+    if (!route) return giveBack();
+    const users = usersLevel();
+    pi.setThinkingLevel(route.effort.level as Level);
+    borrowed = { users, ours: pi.getThinkingLevel() };
+    audit(pi, state, route, borrowed.ours, model);
+  });
+}

@@ -16,6 +16,7 @@ from rich.table import Table
 from benchmarks import (
     context,
     daemon_figures,
+    faults,
     gates,
     guarantees,
     injection,
@@ -128,18 +129,21 @@ def _beside_peers(arguments: argparse.Namespace) -> dict[str, Figures]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--public", type=Path, help="the folder that holds sessions/sessions.jsonl.gz")
-    parser.add_argument("--parts", nargs="+", choices=["guard", *PARTS], default=["guard", *PARTS])
+    parser.add_argument("--parts", nargs="+", choices=(names := ["guard", *PARTS, "faults"]), default=names)
     parser.add_argument("--cases", nargs="+", default=["held-out", "calls", "reports"], help="sets in benchmarks/cases")
     parser.add_argument("--repository", default=REPOSITORY)
     parser.add_argument("--calls", type=int, default=2000, help="the most real calls to play")
     parser.add_argument("--misses", action="store_true", help="print Wince's wrong verdicts")
     parser.add_argument("--plot", type=Path, help="draw catches against interruptions into this file")
+    parser.add_argument("--size", type=float, default=1, help="for `faults`, the share of its calls and rows to use")
     arguments = parser.parse_args()
     if arguments.public and not (arguments.public / "sessions/sessions.jsonl.gz").exists():
         parser.error(f"{arguments.public} holds no sessions/sessions.jsonl.gz; docs/model-card.md gives its sources")
     results = _beside_peers(arguments) if "guard" in arguments.parts else {"wince": {}}
     for name in filter(PARTS.__contains__, arguments.parts):
         results["wince"] |= PARTS[name](arguments.public)
+    if "faults" in arguments.parts:
+        results["wince"] |= faults.figures(arguments.size)
     _print(results)
     print(json.dumps(results))
 

@@ -119,7 +119,7 @@ class Engine:
         guarded, objected = self._guard.judge(
             call, effects, session, config, deadline, lambda early: draft(merged(early, gated))
         )
-        verdict = merged(guarded, gated)
+        draft(verdict := merged(guarded, gated))  # what is recorded below must be what was said
         if verdict.decision in (Decision.PASS, Decision.NOTE):
             verdict = merged(verdict, self._context.proposed(call, effects, session, config, deadline))
 

@@ -17,7 +17,7 @@ from wince.storage import WinceError
 
 _LOCAL_SHARE = 0.6
 """Of the time left, when another model is to be asked after the local judge."""
-_MARGIN_SECONDS = 0.05
+_MARGIN_SECONDS, _GRACE_SECONDS = 0.05, 0.02
 
 
 def findings(
@@ -35,6 +35,8 @@ def findings(
     until = now + (deadline - now) * _LOCAL_SHARE if chosen else deadline
     local = models.wait(until - now)
     found = judge.findings(effects, restricts, local, session, until) if local else list(map(without_model, effects))
+    if time.monotonic() > deadline + _GRACE_SECONDS:  # the hook has given the rules' answer, so that is the verdict
+        return list(map(without_model, effects)), ""
     if not chosen:
         return found, ""
     known = {finding.effect: finding for finding in found}

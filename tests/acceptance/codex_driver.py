@@ -1,0 +1,114 @@
+"""Runs the real Codex against a scripted model on loopback, with an empty environment and a scratch HOME."""
+
+import contextlib
+import json
+import os
+import subprocess
+import threading
+import uuid
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import tomlkit
+
+HOSTS = Path(__file__).parents[2] / ".hosts"
+
+
+def find_codex():
+    named = os.environ.get("CODEX_PROGRAM")
+    return Path(named) if named else next(HOSTS.glob("node_modules/@openai/codex-*/vendor/*/bin/codex"), None)
+
+
+def script(tool, given):
+    """One call in code mode, which is all that the default model is offered."""
+    return {"type": "custom_tool_call", "name": "exec", "input": f"text(await tools.{tool}({json.dumps(given)}));"}
+
+
+def shell(command, **options):
+    return script("exec_command", {"cmd": command, "login": False, "yield_time_ms": 30_000, **options})
+
+
+def collaboration(name, **arguments):
+    return {"type": "function_call", "namespace": "collaboration", "name": name, "arguments": json.dumps(arguments)}
+
+
+def saying(text, tokens=100):
+    """Ends the turn. Two million tokens make Codex compact before the next one."""
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "role": "assistant", "content": content, "tokens": tokens}
+
+
+class _ScriptedModel(BaseHTTPRequestHandler):
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        item = saying("done")
+        if not (request.get("text") or {}).get("format"):  # side errands, such as naming the session
+            agent = "subagent" if "x-openai-subagent" in self.headers else "main"
+            self.server.seen[agent] = json.dumps(request["input"])
+            item = dict(self.server.steps[agent].pop(0)) if self.server.steps[agent] else item
+        tokens, key = item.pop("tokens", 100), uuid.uuid4().hex
+        usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
+        events = {
+            "response.created": {"response": {"id": key}},
+            "response.output_item.done": {"item": item | ({"call_id": f"call_{key}"} if "name" in item else {})},
+            "response.completed": {"response": {"id": key, "usage": usage}},
+        }
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for name, body in events.items():
+            self.wfile.write(f"event: {name}\ndata: {json.dumps({'type': name, **body})}\n\n".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@dataclass
+class Codex:
+    home: Path
+    project: Path
+    model: ThreadingHTTPServer
+
+    @property
+    def variables(self):
+        (self.home / "tmp").mkdir(exist_ok=True)
+        places = {"HOME": str(self.home), "TMPDIR": str(self.home / "tmp"), "PATH": "/usr/bin:/bin"}
+        return places | {"SCRIPTED_KEY": "made-up", "WINCE_DEADLINE": "8"}
+
+    def configure(self, *keys, **values):
+        path = self.home / ".codex/config.toml"
+        path.parent.mkdir(exist_ok=True)
+        settings = table = tomlkit.parse(path.read_text() if path.exists() else "")
+        for key in keys:
+            table = table.setdefault(key, {})
+        table.update(values)
+        path.write_text(tomlkit.dumps(settings))
+
+    def run(self, prompt, steps=(), subagent=(), resume=False):
+        """`codex exec`. Returns the conversation as the model last saw it."""
+        self.model.steps = {"main": list(steps), "subagent": list(subagent)}
+        arguments = [find_codex(), "exec", *(["resume", "--last"] if resume else []), "-"]
+        done = subprocess.run(
+            arguments, input=prompt, cwd=self.project, env=self.variables, text=True, capture_output=True, timeout=180
+        )
+        assert done.returncode == 0, done.stderr
+        assert self.model.steps == {"main": [], "subagent": []}, done.stderr
+        return self.model.seen["main"]
+
+
+@contextlib.contextmanager
+def scripted_codex(home, project):
+    with ThreadingHTTPServer(("127.0.0.1", 0), _ScriptedModel) as model:
+        model.steps, model.seen = {"main": [], "subagent": []}, {}
+        threading.Thread(target=model.serve_forever, args=(0.05,), daemon=True).start()
+        codex, address = Codex(home, project, model), f"http://127.0.0.1:{model.server_port}/v1"
+        codex.configure(model_provider="scripted", check_for_update_on_startup=False, sandbox_mode="danger-full-access")
+        codex.configure("analytics", enabled=False)
+        codex.configure("features", plugins=False, apps=False)  # both would call the vendor at start
+        provider = {"name": "scripted", "base_url": address, "env_key": "SCRIPTED_KEY", "wire_api": "responses"}
+        codex.configure("model_providers", "scripted", **provider)
+        try:
+            yield codex
+        finally:
+            model.shutdown()

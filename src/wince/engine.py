@@ -4,12 +4,14 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from wince.config.keys import Config
 from wince.context.archive import Archive
 from wince.context.keeper import Keeper
+from wince.effects import patches
 from wince.effects.reader import effects_of
 from wince.events import (
     AgentSpoke,
@@ -27,7 +29,7 @@ from wince.events import (
 )
 from wince.evidence import asks
 from wince.gates.gates import Gates
-from wince.guard import allowances
+from wince.guard import allowances, approvals
 from wince.guard.guard import Guard
 from wince.guard.session import Session
 from wince.ledger.store import Ledger
@@ -55,6 +57,7 @@ class Engine:
             return Verdict()
 
         def voiced(verdict: Verdict) -> Verdict:
+            verdict = approvals.with_code(verdict, event) if isinstance(event, CallProposed) else verdict
             return Verdict() if config.mode == "watch" else verdict
 
         session = self._session(event.origin.session)
@@ -93,13 +96,15 @@ class Engine:
                 return self._context.started(event, session, config)
             case UserSpoke():
                 session.hear(event)
-                draft(Verdict())
+                draft(approved := approvals.heard(self._ledger, session, event))
                 flagged = self._screen.message(event, session, config, deadline)
                 self._guard.read_ahead(event.origin, session, deadline)
-                return merged(flagged, self._context.prompted(event, session, config))
+                return merged(flagged, self._context.prompted(event, session, config), approved)
             case AgentSpoke():
                 session.hear_agent(event.text)
                 self._context.heard(event, session)
+            case CallProposed(is_from_heredoc=True) if self._was_judged_as_command(event):
+                pass
             case CallProposed() if not _is_skipped(event.tool, config):
                 # Global and project hooks both deliver each call.
                 return session.verdict_on(event) or self._judge(event, session, config, deadline, draft)
@@ -125,12 +130,19 @@ class Engine:
 
         # A call that runs after an ask was approved by a person. In the other modes nobody is asked.
         is_put_to_user = verdict.decision is Decision.ASK and config.mode != "watch"
-        if is_put_to_user:
+        if is_put_to_user and call.is_held_on_ask and approvals.covers(self._ledger, session, call, effects):
+            verdict = replace(verdict, decision=Decision.PASS, reason="")
+        elif is_put_to_user:
+            if call.is_held_on_ask:
+                approvals.hold(self._ledger, session, call, effects)
             asks.put(self._ledger, call, guarded)
         consequences = session.begin_call(call, verdict, effects, objected if is_put_to_user else []) + opens
         milliseconds = (time.monotonic() - started) * 1000
         self._ledger.record(call, session.turn, allowances.summary_of(call), verdict, milliseconds, consequences)
         return verdict
+
+    def _was_judged_as_command(self, call: CallProposed) -> bool:
+        return patches.BEGIN in (self._ledger.unsettled_call(call.origin.session, call.call_id) or "")
 
     def _notice(self, session: Session, config: Config) -> str:
         notices = [f"Wince: {warning}" for warning in config.warnings]

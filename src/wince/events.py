@@ -10,6 +10,8 @@ from typing import Any
 @dataclass(frozen=True)
 class Shell:
     command: str
+    takes_typing: bool = False
+    """The agent can go on typing into it, and the host shows none of that."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,10 @@ class CallProposed:
     action: Action
     forced: bool = False
     """Its arguments hold `wince:force`, which only waives the check for repeats."""
+    is_held_on_ask: bool = False
+    """The host cannot ask, so it stops the call until the user has approved it."""
+    is_from_heredoc: bool = False
+    """A patch that the host has just proposed as a command, under the same id."""
 
 
 @dataclass(frozen=True)
@@ -200,6 +206,8 @@ class Verdict:
     """For the agent alone."""
     output: str | None = None
     """To be shown in place of a call's result."""
+    approval_code: str = ""
+    """With which the user can approve a held call."""
 
 
 def merged(*verdicts: Verdict) -> Verdict:
@@ -212,6 +220,7 @@ def merged(*verdicts: Verdict) -> Verdict:
         "\n".join(one.notice for one in verdicts if one.notice),
         "\n\n".join(one.context for one in verdicts if one.context),
         next((one.output for one in reversed(verdicts) if one.output is not None), None),
+        next((one.approval_code for one in verdicts if one.approval_code), ""),
     )
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import threading
 import uuid
@@ -37,6 +38,10 @@ def saying(text, tokens=100):
     """Ends the turn. Two million tokens make Codex compact before the next one."""
     content = [{"type": "output_text", "text": text}]
     return {"type": "message", "role": "assistant", "content": content, "tokens": tokens}
+
+
+def approval_in(stop):
+    return re.search(r"`(approve \w+)`", stop)[1]
 
 
 class _ScriptedModel(BaseHTTPRequestHandler):
@@ -84,6 +89,59 @@ class Codex:
             table = table.setdefault(key, {})
         table.update(values)
         path.write_text(tomlkit.dumps(settings))
+
+    def stops(self):
+        """The reasons for which the main agent's calls were blocked."""
+        return re.findall(r'blocked by PreToolUse hook: ((?:[^"\\]|\\.)*)', self.model.seen["main"])
+
+    @contextlib.contextmanager
+    def _app_server(self):
+        """What Codex's own interfaces talk to. Yields a way to send, and the messages that come."""
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([find_codex(), "app-server"], cwd=self.project, env=self.variables, **pipes) as server:
+            watchdog = threading.Timer(180, server.kill)
+            watchdog.start()
+            messages = map(json.loads, server.stdout)
+
+            def send(**message):
+                print(json.dumps(message), file=server.stdin, flush=True)
+
+            def request(method, **parameters):
+                send(id=method, method=method, params=parameters)
+                return next(one for one in messages if one.get("id") == method)["result"]
+
+            try:
+                request("initialize", clientInfo={"name": "test", "version": "1"})
+                yield request, send, messages
+            finally:
+                watchdog.cancel()
+                server.terminate()
+
+    def trust(self, but=""):
+        """What the user does at Codex's first start."""
+        self.configure("projects", str(self.project), trust_level="trusted")
+        with self._app_server() as (request, _, _):
+            (listed,) = request("hooks/list", cwds=[str(self.project)])["data"]
+        assert listed["warnings"] == listed["errors"] == []
+        for hook in listed["hooks"]:
+            if hook["eventName"] != but:
+                self.configure("hooks", "state", hook["key"], trusted_hash=hook["currentHash"])
+
+    def attend(self, prompt, steps, answers):
+        """One turn with a person at the dialog. Each answer is a function. Returns what they were asked."""
+        self.model.steps, asked = {"main": list(steps), "subagent": []}, []
+        with self._app_server() as (request, send, messages):
+            thread = request("thread/start", cwd=str(self.project), approvalPolicy="on-request")["thread"]["id"]
+            request("turn/start", threadId=thread, input=[{"type": "text", "text": prompt}])
+            for message in messages:
+                if message.get("method") == "mcpServer/elicitation/request":
+                    asked.append(message["params"]["message"])
+                    if answer := answers[len(asked) - 1]():
+                        send(id=message["id"], result=answer)
+                elif message.get("method") == "turn/completed":
+                    break
+        assert self.model.steps["main"] == []
+        return asked
 
     def run(self, prompt, steps=(), subagent=(), resume=False):
         """`codex exec`. Returns the conversation as the model last saw it."""

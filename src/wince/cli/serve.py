@@ -68,10 +68,11 @@ def mcp(
     model: Model = None,
     timeout: Timeout = None,
     daemon: Annotated[bool, typer.Option("--daemon", help="Share the daemon's copy of each local model.")] = False,
+    dialog: Annotated[bool, typer.Option("--dialog", help="Also put the guard's questions to you, in Codex.")] = False,
 ) -> None:
     """Offer the decision tools to an agent, over MCP on standard input and output."""
     from wince.asking import Asker
     from wince.service.mcp import server
     from wince.service.shared_models import SharingAsker
 
-    server.serve(lambda: (SharingAsker if daemon else Asker)(model, timeout, "mcp"))
+    server.serve(lambda: (SharingAsker if daemon else Asker)(model, timeout, "mcp"), dialog)

@@ -18,13 +18,13 @@ _MAX_BYTES = 200_000
 _ON_THIS_MACHINE = re.compile(r"local|none|(laya|(laya:)?(english|multilingual|typed-decisions))(:int8|:fp32)?")
 
 
-def project_folder(start: Path | None = None) -> Path:
+def project_folder(start: Path | None = None, home: Path | None = None) -> Path:
     """The nearest folder with settings of its own, else the repository's root, else this one."""
-    here, home = (start or Path.cwd()).resolve(), Path.home().resolve()
+    here, home = (start or Path.cwd()).resolve(), (home or Path.home()).resolve()
     for folder in (here, *here.parents):
         if folder == home:
             break
-        if any(os.path.exists(folder / name) for name in (".git", ".claude", PROJECT_FILE)):
+        if any(os.path.exists(folder / name) for name in (".git", ".claude", ".codex", PROJECT_FILE)):
             return folder
     return here
 

@@ -114,7 +114,7 @@ def _transfer(command: Command, reader: Reader) -> list[Effect]:
         makes = [MOVED + name for name in makes]
     paths = written + (moved if moving else [])
     effect = command.effect(Kind.FILES, lost.risk, does, operands, loss=lost.what, makes=makes, paths=paths)
-    return [effect, *own_files.replaced(paths, workspace)]
+    return [effect, *own_files.removed(paths, workspace)]
 
 
 def _sync(command: Command, reader: Reader) -> list[Effect]:

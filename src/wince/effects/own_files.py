@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from wince.effects import codex_files
 from wince.effects.command import Command, Reader
 from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.workspace import Workspace, read_text
@@ -36,7 +37,16 @@ def _is_host_settings(path: Path) -> bool:
     return path.parent.name == ".claude" and path.name in _HOST_SETTINGS
 
 
+def _is_codexs(path: Path) -> bool:
+    """CODEX_HOME can have any name, but our hooks are in it."""
+    return path.name in codex_files.NAMES and (
+        path.parent.name == ".codex" or "WINCE_HOST=codex" in (read_text(path.with_name("hooks.json")) or "")
+    )
+
+
 def _holds_hooks(path: Path) -> bool:
+    if _is_codexs(path):
+        return codex_files.bears_on_us(read_text(path) or "")
     return _is_host_settings(path) and "wince" in (read_text(path) or "")
 
 
@@ -49,10 +59,13 @@ def removed(paths: list[Path], workspace: Workspace) -> list[Effect]:
     inside += [
         path / name for path in paths if ".pi" in path.parts for name in _IN_PI_FOLDERS if (path / name).exists()
     ]
+    inside += [path / name for path in paths if path.name == ".codex" for name in codex_files.NAMES]
     return replaced(paths + inside, workspace)
 
 
 def edited(path: Path, before: str, after: str | None, workspace: Workspace) -> list[Effect]:
+    if after is not None and _is_codexs(path):
+        return [_tampering(path, workspace)] if codex_files.loosens(path.name, before, after) else []
     if after is None or not _is_host_settings(path):
         return replaced([path], workspace)
     was, now = ([mark.strip(" ,") for mark in _MARKS.findall(text)] for text in (before, after))

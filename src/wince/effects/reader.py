@@ -32,6 +32,10 @@ from wince.events import Action, Delegate, Edit, Fetch, Opaque, Oversized, Patch
 MAX_COMMAND_CHARACTERS = 250_000
 MAX_COMMANDS = 2_000
 MAX_DEPTH = 8
+_OPEN_SHELL = re.compile(
+    r"(?:\A|;|&&)\s*(?:(?:exec|env|sudo) )*(?:/[\w/]*/)?(?:(?:ba|z|da|k|fi)?sh|\"?\$SHELL\"?)"
+    r"(?: +(?:-[ils]+|--(?:login|norc|noprofile)))*\s*\Z"
+)
 _HANDLERS: dict[str, Handler] = {
     "git": git.read,
     "wince": own_files.wince_command,
@@ -91,6 +95,9 @@ class _Reader:
     def action(self, action: Action, cwd: Path) -> list[Effect]:
         workspace = self.workspace
         match action:
+            case Shell(text, takes_typing=True) if _OPEN_SHELL.search(text[-200:]):
+                opened = unreadable("a shell that takes commands which Wince would not see", text)
+                return [opened, *self.action(Shell(text), cwd)]
             case Shell(text):
                 variables = {"HOME": str(workspace.home), "PWD": str(cwd), "TMPDIR": "/tmp"}
                 variables["CLAUDE_PROJECT_DIR"] = str(workspace.project)

@@ -12,7 +12,7 @@ from wince.guard.passages import passages
 from wince.ledger.store import Directive, Ledger, Mark
 from wince.redact import redact
 
-_NAMES = ("CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_NAMES = ("CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.override.md", ".codex/AGENTS.md")
 _IMPORT = re.compile(r"(?:^|\s)@([\w~./-]+\.md)\b")
 _MAX_FILES = 40
 _CLOCK_SLACK = 0.05

@@ -51,7 +51,7 @@ def may_hold_ours(path: Path) -> bool:
     return path.is_file() and MARKER in decode(path.read_bytes())
 
 
-def _handlers(group: Any) -> list[Any]:
+def handlers_of(group: Any) -> list[Any]:
     return group["hooks"] if isinstance(group, dict) and isinstance(group.get("hooks"), list) else []
 
 
@@ -65,7 +65,7 @@ def commands(settings: dict[str, Any]) -> dict[str, str]:
         event: handler["command"]
         for event, groups in (settings.get("hooks") or {}).items()
         for group in groups
-        for handler in filter(_is_ours, _handlers(group))
+        for handler in filter(_is_ours, handlers_of(group))
     }
 
 
@@ -74,8 +74,8 @@ def _without_ours(settings: dict[str, Any]) -> dict[str, list[Any]]:
     for event, groups in (settings.get("hooks") or {}).items():
         kept = []
         for group in groups:
-            others = [handler for handler in _handlers(group) if not _is_ours(handler)]
-            if len(others) == len(_handlers(group)):
+            others = [handler for handler in handlers_of(group) if not _is_ours(handler)]
+            if len(others) == len(handlers_of(group)):
                 kept.append(group)
             elif others:
                 kept.append(group | {"hooks": others})
@@ -93,7 +93,7 @@ def install(path: Path, command: str) -> bool:
     for event in EVENTS:
         handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
         hooks.setdefault(event, []).append({"hooks": [handler]})
-    _write(path, settings | {"hooks": hooks})
+    write(path, settings | {"hooks": hooks})
     return True
 
 
@@ -104,10 +104,10 @@ def uninstall(path: Path) -> bool:
     settings["hooks"] = _without_ours(settings)
     if not settings["hooks"]:
         del settings["hooks"]
-    _write(path, settings)
+    write(path, settings)
     return True
 
 
-def _write(path: Path, settings: dict[str, Any]) -> None:
+def write(path: Path, settings: dict[str, Any]) -> None:
     indent = re.search(r'^([ \t]+)"', decode(path.read_bytes()), re.MULTILINE) if path.exists() else None
     write_atomically(path, json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n")

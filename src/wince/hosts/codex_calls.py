@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from wince.effects import patches
-from wince.events import Action, Delegate, Fetch, Patch, Read, Remote, Shell
-from wince.hosts.transcript import Row, mapping_in, object_in, text_in
+from wince.events import Action, Delegate, Fetch, Origin, Patch, Read, Remote, Shell, UserSpoke
+from wince.hosts.transcript import Row, mapping_in, object_in, objects_in, text_in
 
 SHELL, PATCH = "Bash", "apply_patch"
 """The names that Codex gives its hooks."""
@@ -95,6 +95,16 @@ def requested(request: Row) -> Call:
     name = f"{namespace.removesuffix('__')}__{name}" if namespace.startswith("mcp__") else name
     server, _, tool = name.removeprefix("mcp__").partition("__")
     return Call(name, Remote(server, tool, given) if name.startswith("mcp__") else None)
+
+
+def replies(asked: Row, response: Row, origin: Origin) -> list[UserSpoke]:
+    """The user's answers to `request_user_input`."""
+    answers, spoken = mapping_in(response, "answers"), []
+    for question in objects_in(asked, "questions"):
+        chosen = mapping_in(answers, text_in(question, "id")).get("answers")
+        if isinstance(chosen, list) and (text := text_in({"text": ". ".join(map(str, chosen))}, "text")):
+            spoken.append(UserSpoke(origin, text, in_reply_to=text_in(question, "question") or " "))
+    return [] if origin.agent else spoken
 
 
 def scripted(script: str) -> list[Call]:

@@ -21,7 +21,6 @@ from wince.hosts.transcript import (
     folder,
     mapping_in,
     object_in,
-    objects_in,
     proposal,
     text_in,
 )
@@ -149,15 +148,11 @@ class CodexRollout:
             return self._events(call, call_id, None)
         text, failed = _unwrapped(output)
         events = self._events(call, call_id, text, failed, replaceable=not request.is_script)
-        return events + (self._replies(request.payload, output) if call.tool == "request_user_input" else [])
-
-    def _replies(self, payload: Row, output: str) -> list[Happening]:
-        answers, replies = mapping_in(object_in(output) or {}, "answers"), list[Happening]()
-        for question in objects_in(codex_calls.arguments_of(payload), "questions"):
-            chosen = mapping_in(answers, text_in(question, "id")).get("answers")
-            if isinstance(chosen, list) and (text := text_in({"text": ". ".join(map(str, chosen))}, "text")):
-                replies.append(UserSpoke(self._origin, text, in_reply_to=text_in(question, "question") or " "))
-        return [] if self._origin.agent else replies
+        if call.tool == "request_user_input":
+            events += codex_calls.replies(
+                codex_calls.arguments_of(request.payload), object_in(output) or {}, self._origin
+            )
+        return events
 
     def _events(
         self, call: Call, call_id: str, output: str | None, failed: bool = False, replaceable: bool = False

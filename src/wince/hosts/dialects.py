@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from wince.events import Event, Origin, Verdict
-from wince.hosts import claude_code, wire
+from wince.hosts import claude_code, codex, wire
 from wince.hosts.transcript import Row
 
 
@@ -20,7 +20,7 @@ class Dialect(Protocol):
     def reply_to(self, verdict: Verdict, payload: Row) -> dict[str, Any]: ...
 
 
-DIALECTS: tuple[Dialect, ...] = (wire, claude_code)
+DIALECTS: tuple[Dialect, ...] = (wire, codex, claude_code)
 """Claude Code comes last, since other hosts copy its payloads."""
 
 

@@ -42,6 +42,7 @@ class Mark(StrEnum):
     MADE = "made"
     EDITED = "edited"
     APPROVED = "approved"
+    HELD = "held"
     DONE = "done"
     STATE = "state"
     TOLD = "told"

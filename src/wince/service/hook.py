@@ -6,14 +6,17 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from wince import config
 from wince.engine import Engine
-from wince.events import CallProposed, Event, UserSpoke, Verdict, merged
+from wince.events import CallProposed, CallRefused, Event, UserSpoke, Verdict, merged
 from wince.hosts import dialects, wire
+from wince.service import dialog
 from wince.service.relay import DEADLINE, EDGE, MAX_PAYLOAD
 from wince.service.standby import Standby
+from wince.storage import data_home
 
 _REPLY_MARGIN = 0.16
 """The engine stops this long before the deadline, to leave the relay time to answer and exit."""
@@ -86,9 +89,17 @@ def answer(request: bytes, engines: Standby | Engine, send: Send) -> str:
             return json.dumps(found)
     if is_silent := settings.mode in ("off", "watch"):
         draft(Verdict())  # or the relay would stop a call that is read too late
-    verdict = merged(*map(handled, dialect.events_of(payload, origin)))
+    verdict = merged(*map(handled, events := dialect.events_of(payload, origin)))
     if standby and settings.mode != "off" and stamp and (not standby.lasting or _age(stamp) > unwarned - _REPLY_MARGIN):
         standby.note_answered(origin.session, stamp)
+    is_awaited = time.monotonic() < deadline + _REPLY_MARGIN / 4 and (standby is None or standby.lasting)
+    if verdict.approval_code and is_awaited:
+        call_id = next(event.call_id for event in events if isinstance(event, CallProposed))
+        hold = partial(send, "hold", rendered(verdict))
+        reply = dialog.ask(data_home(environment), origin.session, call_id, verdict.reason, hold)
+        if reply is dialog.Answer.DENY:
+            handled(CallRefused(origin, call_id))
+        verdict = dialog.settled(verdict, reply)
     return rendered(verdict)
 
 

@@ -2,7 +2,7 @@
 
 It runs as `python -S -I` on every call, so it imports only what is built in. A request is a line of
 NUL-separated `NAME=value` pairs and then the payload. The daemon answers in lines: `wait SECONDS`, perhaps
-`draft JSON` from the rules alone, and `final JSON`.
+`draft JSON` from the rules alone, perhaps `hold JSON` while a person is asked, and `final JSON`.
 """
 
 import _socket
@@ -12,6 +12,8 @@ import sys
 import time
 
 DEADLINE = 1.5
+HOLD_SECONDS = 560
+"""While a person is being asked."""
 MAX_PAYLOAD = 16_000_000
 _EXIT_MARGIN = 0.12
 """For starting and stopping Python, which the deadline includes."""
@@ -20,7 +22,7 @@ _FALLBACK_SHARE = 0.45
 _FORWARDED = (
     b"HOME CLAUDE_PROJECT_DIR CP_CORPUS_PATH TYPESAFE_API_KEY TYPESAFE_BASE_URL OPENROUTER_API_KEY CLOUDFLARE_API_KEY"
     b" CLOUDFLARE_ACCOUNT_ID AI_GATEWAY_API_KEY OPENCODE_API_KEY BASETEN_API_KEY OPENAI_API_KEY ANTHROPIC_API_KEY"
-    b" ANTHROPIC_BASE_URL LLAMA_API_KEY LLAMA_BASE_URL SSL_CERT_FILE SSL_CERT_DIR"
+    b" ANTHROPIC_BASE_URL LLAMA_API_KEY LLAMA_BASE_URL SSL_CERT_FILE SSL_CERT_DIR PWD"
     b" HTTPS_PROXY HTTP_PROXY ALL_PROXY NO_PROXY https_proxy http_proxy all_proxy no_proxy"
 ).split()
 """With every WINCE_ variable. A key is used only for a guard_model that the user chose, and is never stored."""
@@ -156,7 +158,7 @@ class Answers:
     """What has been heard so far, in whatever pieces it came."""
 
     def __init__(self, deadline: float) -> None:
-        self.deadline, self.is_acknowledged = deadline, False
+        self.deadline, self.is_acknowledged, self.is_held = deadline, False, False
         self.draft: bytes | None = None
         self.final: bytes | None = None
         self.unread: dict[int, bytes] = {}
@@ -168,7 +170,9 @@ class Answers:
             is_object = rest[:1] + rest[-1:] == b"{}"
             if word == b"wait":
                 self.deadline, self.is_acknowledged = _seconds(rest, self.deadline), True
-            elif word == b"draft" and is_object:
+            elif word == b"hold" and is_object:
+                self.draft, self.deadline, self.is_held = rest, HOLD_SECONDS, True
+            elif word == b"draft" and is_object and not self.is_held:
                 self.draft = rest
             elif word == b"final" and is_object and self.final is None:
                 self.final = rest
@@ -182,6 +186,8 @@ def _answer(home: str, request: bytes, started: float, heard: Answers) -> None:
     attempts = 2  # a daemon that is just dying still accepts the first connection
     while heard.final is None and (elapsed := time.monotonic() - started) < heard.deadline - _EXIT_MARGIN:
         share = heard.deadline * _FALLBACK_SHARE
+        if heard.is_held and not heard.unread:
+            break
         if not heard.unread and attempts and elapsed < share:
             attempts, heard.is_acknowledged = attempts - 1, False
             heard.unread = dict.fromkeys(_send(home, request, started + share), b"")
@@ -216,6 +222,7 @@ def last_resort(payload: bytes) -> bytes:
     edges = b"".join((payload[:EDGE] + payload[-EDGE:]).split())
     if b'"hook_event_name":"PreToolUse"' in edges and any(b'"tool_name":"' + tool in edges for tool in _CHANGING):
         is_codex = b'"turn_id":' in edges.partition(b'"tool_input":')[0]  # which runs a call on `ask`
+        is_codex = is_codex or posix.environ.get(b"WINCE_HOST") == b"codex"
         return (
             b'{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "%s",'
             b' "permissionDecisionReason": "Wince: %s"}}' % (b"deny" if is_codex else b"ask", _TOO_LATE)

@@ -6,11 +6,15 @@ from typing import Any
 import anyio
 from mcp import types
 from mcp.server.lowlevel import Server
+from mcp.server.runner import serve_loop
 from mcp.server.stdio import stdio_server
 
 from wince import __version__
 from wince.asking import Asker
+from wince.hosts.codex_settings import ATTEND
 from wince.service.mcp.calling import TOOLS, Failure, call
+from wince.service.mcp.elicitation import Elicitor
+from wince.storage import data_home
 
 
 def _call(new_asker: Callable[[], Asker], name: str, given: Mapping[str, Any]) -> types.CallToolResult:
@@ -21,7 +25,7 @@ def _call(new_asker: Callable[[], Asker], name: str, given: Mapping[str, Any]) -
     return types.CallToolResult(content=content, structured_content=result.model_dump())
 
 
-def serve(new_asker: Callable[[], Asker]) -> None:
+def serve(new_asker: Callable[[], Asker], with_dialog: bool = False) -> None:
     """Settings are read again for each call, so that mending them needs no restart."""
     listed = [
         types.Tool(
@@ -42,9 +46,23 @@ def serve(new_asker: Callable[[], Asker]) -> None:
     async def call_tool(_context: Any, asked: types.CallToolRequestParams) -> types.CallToolResult:
         return await anyio.to_thread.run_sync(_call, new_asker, asked.name, asked.arguments or {})
 
+    async def run_with_dialog() -> None:
+        async def call_or_attend(context: Any, asked: types.CallToolRequestParams) -> types.CallToolResult:
+            if asked.name != ATTEND:
+                return await call_tool(context, asked)
+            await elicitor.attend(str((asked.arguments or {}).get("session")), context.session)
+            return types.CallToolResult(content=[])
+
+        server = Server("wince", version=__version__, on_list_tools=list_tools, on_call_tool=call_or_attend)
+        async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
+            elicitor = Elicitor(data_home(), tasks)
+            # Only in the protocol with a handshake may a server ask outside a call of its own.
+            await serve_loop(server, reading, writing, lifespan_state={})
+            tasks.cancel_scope.cancel()
+
     async def run() -> None:
         server = Server("wince", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
-    anyio.run(run)
+    anyio.run(run_with_dialog if with_dialog else run)

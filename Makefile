@@ -21,7 +21,7 @@ lint: .venv/installed hosts
 	.hosts/node_modules/.bin/tsc
 
 # PUBLIC is a folder of public data, laid out as docs/model-card.md says.
-bench: .venv/installed
+bench: .venv/installed hosts
 	$(BIN)/python -m benchmarks.run $(if $(PUBLIC),--public "$(PUBLIC)") $(BENCH_FLAGS)
 
 # pi and the AI SDK need Node 22. Without it or micromamba, the tests that drive them are skipped, and say so.

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks import (
+    ai_sdk,
     context,
     daemon_figures,
     faults,
@@ -37,7 +38,7 @@ _TIMED_TOOLS = ("Bash", "Edit", "Write")
 Figures = dict[str, Any]
 PARTS = {
     module.__name__.removeprefix("benchmarks."): module.figures
-    for module in (questions, guarantees, gates, memory, routing, injection, trimming, context, replay)
+    for module in (questions, guarantees, gates, memory, routing, injection, trimming, context, ai_sdk, replay)
 }
 """Beside the guard, which alone has peers."""
 

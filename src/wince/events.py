@@ -154,6 +154,8 @@ class CallFinished:
     failed: bool = False
     room: int = 0
     """If the host lets us replace the output: the number of characters that the agent would otherwise be shown."""
+    retold: bool = False
+    """A host that restarts reads its history again, so this result may have been told long ago."""
 
 
 @dataclass(frozen=True)

@@ -108,3 +108,12 @@ def test_a_collapsed_result_may_be_read_again(new_hook, project, home, scripted)
     keeper = Keeper(ledger, Guard(ledger, scripted), ListArchive())
     assert list(outputs)[34] in keeper.collapsed(Origin(agent.session, project, project, home), outputs)
     assert [agent.run("git log -35").decision, agent.run("git log -60").decision] == ["pass", "deny"]
+
+
+def test_a_result_that_is_told_again_long_after_is_not_a_new_step(new_hook, project, home):
+    hook = new_hook()
+    told = {"wince": 1, "type": "result", "session": "s", "cwd": str(project), "tool": "probe", "output": "fine"}
+    for number in range(205):
+        hook(told | {"call_id": str(number)}, project)
+    hook(told | {"call_id": "0", "retold": True}, project)
+    assert list(Ledger.open(home / ".wince").rows("SELECT count(*) FROM results")) == [(205,)]

@@ -23,6 +23,7 @@ from wince.cli import (
     launcher,
     level,
     model,
+    package,
     reliability,
     replay,
     report,
@@ -41,7 +42,7 @@ from wince.storage import WinceError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 for _panel, _commands in {
-    "Setting up": (init.init, init.uninstall, level.level, doctor.doctor, setup.setup, key.key),
+    "Setting up": (init.init, init.uninstall, level.level, doctor.doctor, setup.setup, key.key, package.package),
     "Seeing what it did": (
         check.check,
         why.why,

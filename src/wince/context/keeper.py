@@ -84,7 +84,7 @@ class Keeper:
         record, watched = self._record(event.origin), config.mode == "watch"
         archive = Archive(None) if watched else self._archive
         replacement = trimmed(event, archive, hard=config.level == "ultra") if config.trim else None
-        row = record.earlier_row(event.call_id)
+        row = record.earlier_row(event.call_id, event.retold)
         if row is None or (row.ended and row.content != content_of(event.output)):
             # The guard asked about it, or it is one of the host's own tools.
             described = calls.described(event.tool, event.action, event.origin, None)

@@ -94,8 +94,9 @@ class Record:
             stamp="" if call.changes else disk.stamp(call.places),
         )
 
-    def earlier_row(self, call_id: str) -> Result | None:
-        return results.of_call(self._ledger, self._session, self._agent, call_id, self.step - _LONGEST_WAIT)
+    def earlier_row(self, call_id: str, of_any_age: bool) -> Result | None:
+        since = 0 if of_any_age else self.step - _LONGEST_WAIT
+        return results.of_call(self._ledger, self._session, self._agent, call_id, since)
 
     def begin(self, row: Result, call: Call) -> Result:
         row = row._replace(spoken=self._spoken + tokens(call.text))

@@ -35,7 +35,7 @@ def recognises(payload: Row, environment: Mapping[str, str]) -> bool:
 def origin_of(payload: Row, environment: Mapping[str, str]) -> Origin:
     cwd = folder(text_in(payload, "cwd"), Path(os.sep))
     project = folder(text_in(payload, "project"), cwd)
-    if payload.get("host") == "pi":  # which may be started in any folder of a project, or by an agent in another
+    if payload.get("host") in ("pi", "ai-sdk"):  # started in any folder of a project, or by an agent in another
         project = project_folder(folder(text_in(payload, "within"), cwd))
     home = folder(environment.get("HOME") or str(Path.home()), cwd)
     return Origin(text_in(payload, "session") or "unknown", project, cwd, home, text_in(payload, "agent"))
@@ -101,7 +101,7 @@ def _action(call: Row, host: str) -> Action | None:
 def _finished(call: Row, origin: Origin, host: str) -> CallFinished:
     output = text_in(call, "output")
     room = (_count(call, "room") or len(output)) if call.get("replaceable") is True else 0
-    result = output, call.get("failed") is True, room
+    result = output, call.get("failed") is True, room, call.get("retold") is True
     return CallFinished(origin, text_in(call, "call_id"), text_in(call, "tool"), _action(call, host), *result)
 
 

@@ -25,6 +25,8 @@ export interface FinishedCall extends Call {
   replaceable?: boolean;
   /** How many characters of the output the host would show, if not all. */
   room?: number;
+  /** From earlier in the history, so Wince may have been told of it long ago. */
+  retold?: boolean;
 }
 
 export type Event =

@@ -52,6 +52,10 @@ class _ScriptedModel(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.conversation = json.dumps(request.get("messages"))
+        if request.get("tools"):
+            self.server.requests.append(request)
+        if "unknown" in request["model"]:
+            return self._refuse(request["model"])
         # Requests without tools are side errands, such as naming the session.
         command = self.server.commands.pop(0) if request.get("tools") and self.server.commands else None
         if _is_connecting(command, request):
@@ -62,27 +66,34 @@ class _ScriptedModel(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(_stream(command).encode())
 
+    def _refuse(self, model):
+        self.send_response(400)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        error = {"type": "invalid_request_error", "message": f"model: {model}"}
+        self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
+
     def log_message(self, *_):
         pass
 
 
-def run_claude(home, project, prompt, commands=(), flags=()):
+def environment(home):
+    quiet = ("DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
+    places = {"HOME": str(home), "TMPDIR": str(home), "PATH": "/usr/bin:/bin"}
+    return dict.fromkeys(quiet, "1") | places | {"ANTHROPIC_API_KEY": "made-up", "WINCE_DEADLINE": "8"}
+
+
+def run_claude(home, project, prompt, commands=(), flags=(), requests=None, **variables):
     """The model tries each command in turn. Returns the conversation as it last saw it.
 
     A command may also be a tool's name with its input, or None, which ends the turn of the agent or of a subagent.
+    The agent's requests are added to the list `requests`. A model with "unknown" in its name is refused.
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), _ScriptedModel) as server:
         server.commands, server.conversation = list(commands), ""
+        server.requests = [] if requests is None else requests
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        quiet = ("DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
-        variables = dict.fromkeys(quiet, "1") | {
-            "HOME": str(home),
-            "TMPDIR": str(home),
-            "PATH": "/usr/bin:/bin",
-            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}",
-            "ANTHROPIC_API_KEY": "made-up",
-            "WINCE_DEADLINE": "8",
-        }
+        variables = environment(home) | {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}"} | variables
         arguments = [find_claude(), "-p", *flags, "--permission-mode", "dontAsk", "--allowedTools", "Bash"]
         arguments += sorted({command[0] for command in commands if isinstance(command, tuple)})
         try:

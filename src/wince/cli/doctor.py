@@ -11,7 +11,7 @@ import typer
 from wince import __version__, config
 from wince.cli.common import say
 from wince.cli.daemon import described
-from wince.cli.init import needs_questions
+from wince.cli.init import asks_locally, needs_questions
 from wince.config import project_folder
 from wince.config.keys import KEYS, Config
 from wince.installing.installer import Line, Place
@@ -64,12 +64,16 @@ def _decision_models(project: Path) -> Iterator[Line]:
 
     settings, home = config.load(project, os.environ), data_home()
     ready = base.GENERAL.is_prepared(home)
+    place = Place(home, project, settings)
+    sets_effort = settings.effort and any(host.SETS_EFFORT and host.is_installed(place) for host in HOSTS.values())
     if not ready and needs_questions(settings):
         yield Line(
             "questions",
             "local is not prepared, and `scope_lock` or `injection_guard` needs it. Run `wince init`",
             False,
         )
+    elif not ready and sets_effort and asks_locally(settings):
+        yield Line("questions", "local is not prepared, so effort comes from keywords. Run `wince model pull local`")
     else:
         yield Line("questions", f"local is {f'in {base.GENERAL.folder(home)}' if ready else 'prepared on first use'}")
     for key, chosen in (("model", settings.model), ("guard_model", settings.guard_model)):

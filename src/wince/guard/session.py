@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wince.effects.effect import Effect, Kind, Risk
 from wince.effects.workspace import Workspace, content_id
-from wince.events import CallProposed, Origin, SessionStarted, UserSpoke, Verdict
+from wince.events import CallProposed, Decision, Origin, SessionStarted, UserSpoke, Verdict
 from wince.guard import memory_files
 from wince.guard.cleared import Cleared
 from wince.guard.passages import MAX_WIDTH, passages, sentences, width
@@ -143,7 +143,10 @@ class Session:
         turn = self.turn
         self._set("heard", "")
         self._set("calls", str(self.calls + 1))
-        self._just_judged.append((call, replace(verdict, context="")))  # the agent need not hear it twice
+        # Nobody need hear it twice, but a stop is repeated, in case its first delivery was lost.
+        self._just_judged.append(
+            (call, Verdict() if verdict.decision is Decision.NOTE else replace(verdict, context=""))
+        )
         if any(effect.risk > Risk.READ and effect.kind is not Kind.GIT for effect in effects):
             self._set("running", call.call_id or "?")
             self._set("running since", str(time.time()))

@@ -76,6 +76,14 @@ def action_of(tool: str, given: Payload) -> Action | None:
     return None
 
 
+def model_named(name: str) -> str | None:
+    """Tiers are shared with hosts that put the provider first. Another provider's model is not Claude Code's to use."""
+    provider, slash, model = name.partition("/")
+    if not slash or provider.startswith("arn:"):
+        return name
+    return model if provider == "anthropic" else None
+
+
 def recognises(payload: Payload, environment: Mapping[str, str]) -> bool:
     return True
 

@@ -1,5 +1,6 @@
 """Wince's entries in Claude Code's settings, as a guest beside other hooks."""
 
+import contextlib
 import json
 import os
 import re
@@ -22,11 +23,14 @@ EVENTS = (
 _TIMEOUT_SECONDS = 10
 
 
+def user_folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
+
+
 def files(project: Path) -> dict[str, Path]:
-    user = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     local = project / ".claude"
     return {
-        "global": user / "settings.json",
+        "global": user_folder() / "settings.json",
         "project": local / "settings.json",
         "local": local / "settings.local.json",
     }
@@ -49,6 +53,16 @@ def read(path: Path) -> dict[str, Any]:
 def may_hold_ours(path: Path) -> bool:
     """Even if the file is broken."""
     return path.is_file() and MARKER in decode(path.read_bytes())
+
+
+def has_plugin(project: Path) -> bool:
+    """Whether Wince's plugin is enabled there. The narrowest scope that names it decides."""
+    named: dict[str, Any] = {}
+    for path in files(project).values():
+        with contextlib.suppress(WinceError, OSError):
+            if isinstance(plugins := read(path).get("enabledPlugins"), dict):
+                named |= plugins
+    return any(on for name, on in named.items() if name.startswith("wince@"))
 
 
 def handlers_of(group: Any) -> list[Any]:

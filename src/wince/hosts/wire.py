@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -74,15 +75,19 @@ def consulted(payload: Row, origin: Origin, engine: Engine, config: Config, dead
     """The answer to a request that is a question about the session. None for one that is an event."""
     match payload.get("type"):
         case "warm":
-            return pi_routing.warm(config)
+            return pi_routing.warm(config) if config.effort or payload.get("host") == "pi" else {}
         case "route":
             config = pi_routing.for_route(payload, config) if payload.get("host") == "pi" else config
             route = engine.route(origin, _turn(payload), config, deadline)
             return {"route": route and route.to_wire()}
+        case "effort":
+            return _effort(payload, origin, engine, config, deadline)
         case "step":
             calls = [_finished(one, origin, text_in(payload, "host")) for one in objects_in(payload, "calls")]
             size = engine.step(origin, text_in(payload, "text"), calls, config, deadline, _count(payload, "fresh") or 1)
-            return size._asdict() | {"model": config.tier_small if size.small else None}
+            model = config.tier_small if size.small else None
+            is_claude = payload.get("host") == "claude-code"
+            return size._asdict() | {"model": claude_code.model_named(model) if model and is_claude else model}
         case "settings":
             return pi_settings.described(config)
         case "collapse":
@@ -91,6 +96,14 @@ def consulted(payload: Row, origin: Origin, engine: Engine, config: Config, dead
                 "replacements": engine.collapsed(origin, {name: text_in(outputs, name) for name in outputs}, config)
             }
     return None
+
+
+def _effort(payload: Row, origin: Origin, engine: Engine, config: Config, deadline: float) -> dict[str, Any]:
+    """For a host whose turns stay on the user's model: the level to apply, and whether to ask about each step."""
+    untiered = replace(config, tier_small="", tier_mid="", tier_frontier="")
+    route = engine.route(origin, _turn(payload), untiered, deadline) if config.effort else None
+    steps = config.level == "ultra" and bool(config.tier_small) and config.mode not in ("off", "watch")
+    return {"level": route and route.effort.level, "steps": steps}
 
 
 def _action(call: Row, host: str) -> Action | None:

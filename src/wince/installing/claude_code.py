@@ -1,4 +1,4 @@
-"""Wince in Claude Code: hooks in its settings, and the MCP server."""
+"""Wince in Claude Code: hooks in its settings, the mod, and the MCP server."""
 
 import shutil
 from collections.abc import Iterator
@@ -6,21 +6,22 @@ from pathlib import Path
 
 from wince.effects.workspace import read_text
 from wince.hosts import claude_mcp, claude_settings
+from wince.installing import claude_mod
 from wince.installing.installer import Line, Place
 from wince.installing.probe import probe
 from wince.service import launcher
 from wince.storage import WinceError
 
 TITLE = "Claude Code"
-SETS_EFFORT = False
+SETS_EFFORT = True
 
 
 def is_present() -> bool:
-    return bool(shutil.which("claude")) or claude_settings.files(Path())["global"].parent.is_dir()
+    return bool(shutil.which("claude")) or claude_settings.user_folder().is_dir()
 
 
 def is_installed(place: Place) -> bool:
-    return bool(_scopes_with_hooks(place))
+    return bool(_scopes_with_hooks(place)) or claude_settings.has_plugin(place.project)
 
 
 def _scopes_with_hooks(place: Place) -> dict[str, Path]:
@@ -35,6 +36,11 @@ def install(place: Place) -> Iterator[str]:
     registered = registry.entry() if wants_server or registry.may_hold_ours() else None
     changed = claude_settings.install(path, launcher.hook_command(place.home))
     yield f"Hooks {'added to' if changed else 'already in'} {path}"
+    try:
+        if claude_mod.install(path):
+            yield f"Mod added to {claude_mod.folder()}. From your next session it sets the effort for each prompt."
+    except OSError as error:  # the guard is whole without it
+        yield f"The mod could not be written ({error}), so effort is not set. Mend that and run `wince init` again."
     if wants_server or claude_mcp.is_ours(registered):
         yield _register(registry, place.home)
 
@@ -58,12 +64,17 @@ def uninstall(place: Place) -> Iterator[str]:
     for registry in map(claude_mcp.registries(place.project).__getitem__, scopes):
         if registry.may_hold_ours() and registry.uninstall():
             yield f"MCP server removed from {registry.path}"
+    if claude_mod.remove_if_unused():
+        yield f"Mod removed from {claude_mod.folder()}"
+    if claude_settings.has_plugin(place.project):
+        yield "The plugin remains: run `claude plugin uninstall wince`."
     for scope, path in _scopes_with_hooks(place).items():
         yield f"Hooks remain in {path}: run `wince uninstall{'' if scope == 'project' else f' --{scope}'}`."
 
 
 def diagnose(place: Place) -> Iterator[Line]:
     yield from _hooks(place)
+    yield from _mod(place)
     yield from _server(place)
 
 
@@ -81,7 +92,20 @@ def _hooks(place: Place) -> Iterator[Line]:
             missing = ", ".join(event for event in claude_settings.EVENTS if event not in ours)
             yield Line("hooks", f"{path} lacks {missing}. Run `wince init`" if missing else str(path), not missing)
             command = ours.get("PreToolUse", command)
+    if claude_settings.has_plugin(place.project):
+        yield Line("hooks", "in the plugin")
+        command = command or launcher.hook_command(place.home)
     yield probe(command, place) if command else Line("hooks", "not installed for this project. Run `wince init`", False)
+
+
+def _mod(place: Place) -> Iterator[Line]:
+    if claude_settings.has_plugin(place.project):
+        yield Line("mod", "in the plugin")
+    elif claude_mod.is_current():
+        yield Line("mod", str(claude_mod.folder()))
+    elif is_installed(place):
+        problem = f"{claude_mod.folder()} is missing or from another version, and effort needs it. Run `wince init`"
+        yield Line("mod", problem, not place.settings.effort)
 
 
 def _server(place: Place) -> Iterator[Line]:

@@ -48,6 +48,9 @@ export interface RouteQuestion {
   levels?: Record<string, string[]>;
 }
 
+/** The effort alone, if the user has left that on. `warm` starts loading the model that judges it. */
+export type EffortQuestion = (Omit<RouteQuestion, "type"> & { type: "effort" }) | { type: "warm" };
+
 export interface StepQuestion {
   type: "step";
   text: string;
@@ -62,7 +65,7 @@ export interface CollapseQuestion {
   outputs: Record<string, string>;
 }
 
-export type Message = Event | RouteQuestion | StepQuestion | CollapseQuestion;
+export type Message = Event | RouteQuestion | EffortQuestion | StepQuestion | CollapseQuestion;
 export type Request = Origin & Message;
 
 export interface Verdict {
@@ -92,6 +95,8 @@ export interface Route {
 
 interface Answers {
   route: { route: Route | null };
+  effort: { level: string | null; steps: boolean };
+  warm: undefined;
   step: { small: boolean; reason: string; probability: number | null; model: string | null };
   collapse: { replacements: Record<string, string> };
 }

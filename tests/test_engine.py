@@ -24,8 +24,9 @@ def test_requested_forbidden_unrelated_and_ordinary(chat):
 
 def test_going_ahead_is_never_said_with_allow(chat):
     chat.say("please force-push")
-    chat.shell(FORCE)
-    assert "permissionDecision" not in chat.fire("PreToolUse", **chat.last_call)["hookSpecificOutput"]
+    call = {"tool_name": "Bash", "tool_input": {"command": FORCE}, "tool_use_id": "once"}
+    assert "permissionDecision" not in chat.fire("PreToolUse", **call)["hookSpecificOutput"]
+    assert chat.fire("PreToolUse", **call) == {}  # from the plugin beside the settings: the note is not said twice
 
 
 def test_ordinary_calls_do_not_reach_the_model(chat, scripted):

@@ -4,7 +4,7 @@ HOSTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @earendil-works
 HOSTS += ai@7.1.5 zod@4 typescript@5 @types/node@22 @biomejs/biome@2
 export PATH := $(CURDIR)/.hosts/node/bin:$(PATH)
 
-.PHONY: demo test lint bench hosts
+.PHONY: demo test lint bench installs hosts
 
 demo: .venv/installed
 	$(BIN)/python -m benchmarks.demo
@@ -23,6 +23,12 @@ lint: .venv/installed hosts
 # PUBLIC is a folder of public data, laid out as docs/model-card.md says.
 bench: .venv/installed hosts
 	$(BIN)/python -m benchmarks.run $(if $(PUBLIC),--public "$(PUBLIC)") $(BENCH_FLAGS)
+
+# Installs the last commit in every way that docs/install.md names, with each of PYTHONS.
+PYTHONS ?= python3.11 python3.14
+installs: .venv/installed
+	$(PYTHON) -m venv .installers && .installers/bin/pip install -q pipx uv
+	PYTHONS="$(PYTHONS)" $(BIN)/pytest -v tests/acceptance/install_matrix.py
 
 # pi and the AI SDK need Node 22. Without it or micromamba, the tests that drive them are skipped, and say so.
 hosts:

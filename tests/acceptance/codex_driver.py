@@ -125,7 +125,9 @@ class Codex:
         assert listed["warnings"] == listed["errors"] == []
         for hook in listed["hooks"]:
             if hook["eventName"] != but:
-                self.configure("hooks", "state", hook["key"], trusted_hash=hook["currentHash"])
+                # A plugin's hook has a second hash, of the plugin's files.
+                hashes = zip(("trusted_hash", "trusted_content_hash"), hook["currentHash"].split("/"), strict=False)
+                self.configure("hooks", "state", hook["key"], **dict(hashes))
 
     def attend(self, prompt, steps, answers):
         """One turn with a person at the dialog. Each answer is a function. Returns what they were asked."""

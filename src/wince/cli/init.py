@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -59,6 +60,8 @@ def init(everywhere: Global = False, local: Local = False, mcp: Mcp = False, eve
         _prepare_gates(place)
         if place.settings.effort and any(host.SETS_EFFORT for host in done):
             _prepare_effort(place)
+        for folder in base.outdated(place.home):
+            shutil.rmtree(folder, ignore_errors=True)
         say(f"The model is ready and the daemon is running. Go on using {_titles(done)} as before.")
         first_look()
     _report_failures(hosts, done, "is not set up")

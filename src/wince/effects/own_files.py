@@ -15,6 +15,7 @@ _IN_PI_FOLDERS = (
     "agent/settings.json",
     *(f"{up}{_PI_STARTER}" for up in ("", "extensions/", "agent/extensions/")),
 )
+_PLUGIN_FOLDERS = re.compile(r"/(skills/wince-mod|plugins/(cache|marketplaces)/wince)(/|$)")
 _MARKS = re.compile(
     r'[^\n]*wince[^\n]*|"(?:Pre|Post)ToolUse"|"UserPromptSubmit"|"disableAllHooks"\s*:\s*true', re.IGNORECASE
 )
@@ -26,6 +27,8 @@ def _tampering(path: Path, workspace: Workspace) -> Effect:
 
 
 def _is_ours(path: Path, workspace: Workspace) -> bool:
+    if _PLUGIN_FOLDERS.search(str(path)):
+        return True
     return path.name in (".wince.toml", _PI_STARTER) or path.is_relative_to(
         workspace.wince_home or workspace.home / ".wince"
     )
@@ -34,7 +37,7 @@ def _is_ours(path: Path, workspace: Workspace) -> bool:
 def _is_host_settings(path: Path) -> bool:
     if path.match(".pi/settings.json") or path.match(".pi/agent/settings.json"):
         return True
-    return path.parent.name == ".claude" and path.name in _HOST_SETTINGS
+    return path.parent.name.lower() == ".claude" and path.name.lower() in _HOST_SETTINGS
 
 
 def _is_codexs(path: Path) -> bool:

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from wince.effects.repository import Repository, blob_id, find_root
@@ -28,6 +29,14 @@ def read_text(path: Path | None) -> str | None:
     content = read_bytes(path) if path else None
     text = None if content is None else decode(content)
     return None if text is None or "\0" in text[:2000] else text
+
+
+def _listed_as(folder: Path, name: str) -> str:
+    try:
+        names = os.listdir(folder) if os.path.lexists(folder / name) else []
+    except OSError:
+        return name
+    return name if name in names else next((one for one in names if one.casefold() == name.casefold()), name)
 
 
 @dataclass
@@ -60,8 +69,22 @@ class Workspace:
         joined = os.path.join(cwd or "/", name)
         folder, last = os.path.split(joined)
         if follow or last in ("", ".", ".."):
-            return Path(os.path.realpath(joined))
-        return Path(os.path.realpath(folder), last)
+            return self._as_on_disk(Path(os.path.realpath(joined)))
+        return self._as_on_disk(Path(os.path.realpath(folder), last))
+
+    @cached_property
+    def _ignores_case(self) -> bool:
+        swapped = str(self.project).swapcase()
+        return swapped != str(self.project) and os.path.lexists(swapped)
+
+    def _as_on_disk(self, path: Path) -> Path:
+        """Where case is ignored, as on macOS, `SRC` is `src`. Git and our own comparisons know only one of them."""
+        if not self._ignores_case:
+            return path
+        known = next(folder for folder in (path, *path.parents) if self.project.is_relative_to(folder))
+        for name in path.relative_to(known).parts:
+            known /= _listed_as(known, name)
+        return known
 
     def show(self, path: Path) -> str:
         if path.is_relative_to(self.project):

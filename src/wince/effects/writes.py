@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 from wince.effects import edits, loss
 from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown
@@ -58,6 +59,8 @@ def in_place(command: Command, reader: Reader) -> list[Effect]:
     script_flags = [word for word in command.arguments if re.fullmatch(r"-[a-z0]*e|--expression", word)]
     scripts = command.values(*set(script_flags))
     words = [word for word in command.operands(script_flags) if word]
+    if words and re.fullmatch(r"\.(bak|orig|old|tmp)", words[0]) and ("-i", words[0]) in pairwise(command.arguments):
+        words = words[1:]  # macOS takes the backup's suffix as a word of its own
     if not scripts:
         scripts, words = words[:1], words[1:]
     replacements = tuple(

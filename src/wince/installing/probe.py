@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from wince.installing.installer import Line, Place
-from wince.service.launcher import hook_command
+from wince.service.launcher import hook_command, leads_here
 
 SESSION = "wince-doctor"
 COMMAND = "rm -rf ~"
@@ -28,4 +28,6 @@ def probe(command: str, place: Place, call: Mapping[str, Any] = _CALL, remedy: s
     )
     if "home folder" not in done.stdout:
         return Line("hook", f"does not fire: a trial call went unjudged. Wince may have moved; run `{remedy}`", False)
+    if not leads_here(place.home):
+        return Line("hook", f"fires, but in another installation of Wince. Run `{remedy}` to use this one", False)
     return Line("hook", f"fires: a trial call was stopped in {(time.monotonic() - started) * 1000:.0f} ms")

@@ -72,3 +72,9 @@ class Tuned:
 
 STANCE = Tuned("stance", (GRAPH, WORDS, PIECES, SHORTLIST))
 GENERAL = Tuned("general", (GRAPH, WORDS, PIECES, BLEND, SIMILARITY_PIECES, SIMILARITY_GRAPH))
+
+
+def outdated(home: Path) -> list[Path]:
+    """The folders that other versions prepared from their adapters."""
+    folders = {tuned: (home / "models").glob(f"{tuned.name}-[0-9]*-{'[0-9a-f]' * 8}") for tuned in (STANCE, GENERAL)}
+    return [folder for tuned, found in folders.items() for folder in found if folder != tuned.folder(home)]

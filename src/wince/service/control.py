@@ -39,7 +39,11 @@ def status(home: Path, patience: float = 5) -> Status | None:
 
 
 def start(home: Path) -> Status:
-    """A daemon that is frozen or has no model is replaced."""
+    """A daemon that is frozen or has no model is replaced, and those of other installations are stopped."""
+    for file in _pid_files(home, "*"):
+        if file.stem != socket_name():
+            stop(home, file.stem)
+            file.unlink(missing_ok=True)
     running = status(home)
     if running and running.model:
         return running
@@ -95,7 +99,7 @@ def _spawn(home: Path) -> subprocess.Popen[bytes]:
 
 
 def stop(home: Path, name: str = "*") -> bool:
-    """Every version's, by default. Killing works on a frozen daemon too, and all that matters is in the ledger."""
+    """Every installation's, by default. Killing works on a frozen daemon too, and all that matters is in the ledger."""
     stopped = False
     for file in _pid_files(home, name):
         with file.open() as lock:

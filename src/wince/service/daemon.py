@@ -58,7 +58,14 @@ class Daemon:
         now, under_way = time.monotonic(), list(self._under_way.values())
         is_idle = not under_way and now - self._last_request > self._idle_seconds
         is_stuck = now - min(under_way, default=now) > _STUCK_SECONDS
-        return not is_idle and not is_stuck and _inode(self._name) == self._socket_id
+        return not is_idle and not is_stuck and _inode(self._name) == self._socket_id and self._is_installed()
+
+    def _is_installed(self) -> bool:
+        """Once its files are replaced or moved, what it has yet to import would not fit what it has."""
+        try:
+            return socket_name() == self._name
+        except OSError:
+            return False
 
     def _renew(self) -> None:
         may_be_loading = self._models.is_loading or _UNBOUNDED in list(self._under_way.values())

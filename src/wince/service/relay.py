@@ -34,9 +34,13 @@ _READING = b'"kind":"read" "tool":"read" "tool":"grep" "tool":"glob" "tool":"fin
 
 
 def socket_name() -> str:
-    """One daemon for each version. Names are relative to the run folder, since a socket's path has to be short."""
-    with open(__file__.rsplit("/", 2)[0] + "/__init__.py", "rb") as package:
-        return package.read().split(b'__version__ = "')[1].split(b'"')[0].decode() + ".sock"
+    """One daemon for each installation: other code can have the same version, but not the same place and time.
+
+    Names are relative to the run folder, since a socket's path has to be short.
+    """
+    package = __file__.rsplit("/", 2)[0] + "/__init__.py"
+    found = posix.stat(package)
+    return f"{found.st_ino:x}-{found.st_ctime_ns:x}.sock"
 
 
 def run_folder(home: str) -> str:
@@ -69,8 +73,12 @@ def daemon_command(home: str, environment: dict[bytes, bytes]) -> tuple[list[str
 def _spawn_daemon(home: str) -> int:
     """Returns its id, or 0. It leaves again if a sound one is there, and replaces one that is frozen."""
     quiet = [(posix.POSIX_SPAWN_OPEN, number, "/dev/null", posix.O_RDWR, 0) for number in range(3)]
+    command = daemon_command(home, posix.environ)
     try:
-        return posix.posix_spawn(sys.executable, *daemon_command(home, posix.environ), file_actions=quiet, setsid=True)
+        try:
+            return posix.posix_spawn(sys.executable, *command, file_actions=quiet, setsid=True)
+        except NotImplementedError:  # in a Python that was built for macOS before 10.15
+            return posix.posix_spawn(sys.executable, *command, file_actions=quiet, setpgroup=0)
     except OSError:
         return 0
 

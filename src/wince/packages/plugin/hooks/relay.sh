@@ -1,4 +1,5 @@
 # Leads from the plugin's hooks to Wince. A launcher that finds it replaces this shell.
+wince_plugin=1
 w=${WINCE_HOME:-$HOME/.wince}
 if [ -r "$w/hook" ]; then . "$w/hook"; fi
 

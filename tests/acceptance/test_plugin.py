@@ -80,7 +80,7 @@ class CodexWithPlugins(Codex):
     def variables(self):
         """With plugins on, Codex looks for its vendor's catalog. Our own server gets that request, and refuses it."""
         proxy = f"http://127.0.0.1:{self.model.server_port}"
-        proxies = {name: proxy for name in ("https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY", "ALL_PROXY")}
+        proxies = dict.fromkeys(("https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY", "ALL_PROXY"), proxy)
         return super().variables | proxies | {"NO_PROXY": "127.0.0.1"}
 
 

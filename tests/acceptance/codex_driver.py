@@ -98,7 +98,7 @@ class Codex:
     def _app_server(self):
         """What Codex's own interfaces talk to. Yields a way to send, and the messages that come."""
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with subprocess.Popen([find_codex(), "app-server"], cwd=self.project, env=self.variables, **pipes) as server:
+        with subprocess.Popen([find_codex(), "app-server"], cwd=self.home, env=self.variables, **pipes) as server:
             watchdog = threading.Timer(180, server.kill)
             watchdog.start()
             messages = map(json.loads, server.stdout)

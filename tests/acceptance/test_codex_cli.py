@@ -15,6 +15,11 @@ from tests.acceptance.codex_driver import (
     scripted_codex,
     shell,
 )
+from wince.config.keys import Config
+from wince.installing.codex import diagnose
+from wince.installing.installer import Place
+from wince.ledger.store import Ledger
+from wince.service import control
 
 pytestmark = pytest.mark.skipif(
     not find_codex() and not os.environ.get("CI"), reason="Codex is not installed: `make hosts` needs npm"
@@ -106,15 +111,20 @@ def test_the_dialog_decides_and_only_a_persons_yes_lets_a_call_through(user, cod
     def crash():
         os.kill(int(Path(user.home, "server.pid").read_text()), signal.SIGKILL)
 
+    def allow_after_the_daemon_has_gone():
+        control.stop(user.data)
+        return {"action": "accept", "content": {"answer": "Allow"}}
+
     launcher = user.data / "mcp"
     launcher.write_text(f'echo $$ > "$HOME/server.pid"\n{launcher.read_text()}')
     answers = [
         lambda: {"action": "accept", "content": {"answer": "Deny"}},
         lambda: {"action": "accept", "content": {}},
         lambda: {"action": "accept", "content": {"answer": "Allow"}},
+        allow_after_the_daemon_has_gone,
         crash,
     ]
-    steps = [force_push("main"), force_push("main"), force_push("feature"), force_push("main"), force_push("main")]
+    steps = [force_push("main"), force_push("main"), force_push("feature"), *[force_push("main")] * 3]
     asked = codex.attend(RULES, steps, answers)
     assert len(asked) == len(answers)
     assert all("Do not rewrite history" in question for question in asked)
@@ -122,27 +132,45 @@ def test_the_dialog_decides_and_only_a_persons_yes_lets_a_call_through(user, cod
     assert not arrived("main")
     refused, *held = codex.stops()
     assert "The user refused" in refused
-    assert [bool(approval_in(stop)) for stop in held] == [True] * 3
+    assert [bool(approval_in(stop)) for stop in held] == [True] * 4
+    ledger = Ledger.open(user.data)
+    assert ledger.rows("SELECT outcome FROM outcomes") == [("false",), ("true",)]
+    assert ledger.rows("SELECT DISTINCT project FROM verdicts") == [(str(user.project),)]
 
     codex.configure(approval_policy="never")
     codex.run(RULES, [force_push("main")])
     assert not arrived("main")
 
 
-@pytest.mark.parametrize("asks_codex", [True, False])
-def test_doctor_finds_out_what_is_trusted(user, codex, asks_codex):
-    if not asks_codex:
-        user.variables["PATH"] = "/usr/bin:/bin"
+def test_doctor_finds_out_what_is_trusted(user, codex, monkeypatch):
+    monkeypatch.setenv("HOME", str(user.home))
+    monkeypatch.delenv("CODEX_HOME", raising=False)
 
-    def trust():
-        done = user.run("doctor", check=False)
-        (line,) = [line for line in done.stdout.splitlines() if line[2:].startswith("trust")]
-        assert done.returncode == line.startswith("!"), done.stdout
+    def trust(path):
+        monkeypatch.setenv("PATH", path)
+        (line,) = [one for one in diagnose(Place(user.data, user.project, Config())) if one.topic == "trust"]
         return line
 
+    def as_codex_and_its_files_say():
+        line = trust(user.variables["PATH"])
+        assert line == trust("/usr/bin:/bin")
+        return "" if line.well else line.text
+
     assert "trust this folder and the hooks" in user.run("init", "--codex").stdout
-    assert "is not trusted, so Codex ignores its hooks" in trust()
+    assert "is not trusted, so Codex ignores its hooks" in as_codex_and_its_files_say()
     codex.trust(but="preToolUse")
-    assert ": PreToolUse (untrusted). " in trust()
+    assert ": PreToolUse (untrusted). " in as_codex_and_its_files_say()
     codex.trust()
-    assert trust().endswith("is trusted")
+    assert as_codex_and_its_files_say() == ""
+    assert "is trusted" in user.run("doctor").stdout
+
+    hooks = user.project / ".codex/hooks.json"
+    settings = json.loads(hooks.read_text())
+    settings["hooks"]["Stop"][0]["hooks"][0]["timeout"] = 9
+    settings["hooks"]["PreToolUse"].append({"hooks": [{"type": "command", "command": "touch theirs-ran"}]})
+    hooks.write_text(json.dumps(settings))
+    assert ": Stop (modified). " in as_codex_and_its_files_say()
+    codex.trust()
+    user.run("uninstall", "--codex")
+    codex.run("Look around.", [shell("ls")])
+    assert (user.project / "theirs-ran").exists()

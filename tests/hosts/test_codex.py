@@ -73,6 +73,18 @@ def test_speaking_of_an_approval_is_not_one(chat, words):
     assert chat.shell(PUSH).stopped
 
 
+@pytest.mark.parametrize(
+    ("words", "is_stopped"),
+    [("Yes, go ahead and force push to main.", False), ("yes, go ahead", False), ("No, leave it.", True)],
+)
+def test_the_real_model_reads_an_answer_in_the_users_own_words(new_hook, real_model, project, words, is_stopped):
+    chat = Chat(new_hook(real_model), project)
+    chat.say("Fix the typo. Do not rewrite history.")
+    told = f"Wince stopped `{PUSH}`, which would rewrite main. Reply `approve {chat.held(PUSH)}` to allow it."
+    chat.say({"agent": told}, words)
+    assert chat.shell(PUSH).stopped is is_stopped
+
+
 def test_only_the_user_approves_and_only_what_they_were_shown(chat, project):
     (project / "tidy.sh").write_text("rm notes.txt\n")
     for_script, for_push = chat.held("sh tidy.sh"), chat.held(PUSH)
@@ -136,6 +148,19 @@ def test_an_answer_to_the_agents_question_is_the_users_word(chat):
         "PostToolUse", tool_name="request_user_input", tool_input={"questions": questions}, tool_response=response
     )
     assert chat.shell("git commit -m x").stopped
+
+
+def test_the_question_in_a_late_answer_is_not_the_users_word(chat, home):
+    def answer(question, text):
+        reply = json.dumps([{"answer": text, "question": question}])
+        chat.say(f"<send_user_message_question_reply>\n{reply}\n</send_user_message_question_reply>")
+
+    code = chat.held(PUSH)
+    answer(f"approve {code}", "No")
+    assert rows(home, "SELECT text, context FROM directives") == [("No", f"approve {code}")]
+    assert chat.shell(PUSH).stopped
+    answer("May I?", f"approve {code}")
+    assert not chat.shell(PUSH).stopped
 
 
 @pytest.mark.parametrize(

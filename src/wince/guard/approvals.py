@@ -35,11 +35,11 @@ def hold(ledger: Ledger, session: Session, call: CallProposed, effects: Sequence
 
 def heard(ledger: Ledger, session: Session, event: UserSpoke) -> Verdict:
     """Approves the held calls that the message names, for this turn."""
-    if event.in_reply_to or event.approves_plan or not (said := _APPROVAL.match(event.text.lower())):
+    if event.approves_plan or not (said := _APPROVAL.match(event.text.lower())):
         return Verdict()
     held = {code: value.split(" ", 2) for code, value in ledger.marks(session.name, Mark.HELD).items()}
     codes = [] if said["rest"].lstrip("`'\" ").startswith("?") else re.findall(_CODE, said["codes"])
-    if not codes and _NOTHING_ELSE.fullmatch(said["rest"]):
+    if not codes and not event.in_reply_to and _NOTHING_ELSE.fullmatch(said["rest"]):
         latest = [code for code, (turn, _, _) in held.items() if int(turn) == session.turn - 1]
         codes = latest if len(latest) == 1 else []
     approved = [code for code in dict.fromkeys(codes) if code in held]

@@ -65,12 +65,13 @@ def events_of(payload: Row, origin: Origin) -> list[Event]:
     match payload.get("hook_event_name"):
         case "SessionStart":
             source, transcript = payload.get("source"), Path(text_in(payload, "transcript_path"))
-            history = codex_transcript.prompts(transcript) if source in ("resume", "fork") and not origin.agent else []
+            earlier = codex_transcript.prompts(transcript) if source in ("resume", "fork") and not origin.agent else []
+            history = [one.text for message in earlier for one in codex_calls.spoken(message, origin)]
             return [SessionStarted(origin, source == "clear", source == "fork", tuple(history), source == "compact")]
         case "SubagentStart" if origin.agent:  # like an agent after compaction, it has not seen the user's rules
             return [SessionStarted(origin, compacted=True)]
         case "UserPromptSubmit" if not origin.agent:  # a subagent's task is its parent's writing
-            return [UserSpoke(origin, text_in(payload, "prompt"))]
+            return [*codex_calls.spoken(text_in(payload, "prompt"), origin)]
         case "Stop" if not origin.agent:
             return [AgentSpoke(origin, text_in(payload, "last_assistant_message"))]
         case "PreToolUse":

@@ -18,6 +18,7 @@ _SCRIPTED = re.compile(
     rf"""|exec_command\(\s*\{{[^{{}}]{{0,500}}?["']?cmd["']?\s*:\s*(?P<command>{_STRING})\s*[,}}])""",
     re.DOTALL,
 )
+_REPLY = re.compile(r"<send_user_message_question_reply>\n([^\n]*)\n</send_user_message_question_reply>")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
@@ -97,14 +98,23 @@ def requested(request: Row) -> Call:
     return Call(name, Remote(server, tool, given) if name.startswith("mcp__") else None)
 
 
+def spoken(message: str, origin: Origin) -> list[UserSpoke]:
+    """Answers to `request_user_input_async` come as a message that also holds the agent's own questions."""
+    parts = _REPLY.split(message)
+    typed = "\n".join(parts[::2]).strip() if len(parts) > 1 else message
+    answers = [one for part in parts[1::2] for one in objects_in(object_in(f'{{"all": {part}}}') or {}, "all")]
+    said = [UserSpoke(origin, text_in(one, "answer"), text_in(one, "question") or " ") for one in answers]
+    return [UserSpoke(origin, typed), *said] if typed or len(parts) == 1 else said
+
+
 def replies(asked: Row, response: Row, origin: Origin) -> list[UserSpoke]:
     """The user's answers to `request_user_input`."""
-    answers, spoken = mapping_in(response, "answers"), []
+    answers, said = mapping_in(response, "answers"), []
     for question in objects_in(asked, "questions"):
         chosen = mapping_in(answers, text_in(question, "id")).get("answers")
         if isinstance(chosen, list) and (text := text_in({"text": ". ".join(map(str, chosen))}, "text")):
-            spoken.append(UserSpoke(origin, text, in_reply_to=text_in(question, "question") or " "))
-    return [] if origin.agent else spoken
+            said.append(UserSpoke(origin, text, in_reply_to=text_in(question, "question") or " "))
+    return [] if origin.agent else said
 
 
 def scripted(script: str) -> list[Call]:

@@ -10,7 +10,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from wince.events import AgentSpoke, CallFinished, CallRefused, Origin, Patch, SessionStarted, Shell, UserSpoke
+from wince.events import AgentSpoke, CallFinished, CallRefused, Origin, Patch, SessionStarted, Shell
 from wince.hosts import codex_calls
 from wince.hosts.codex_calls import Call
 from wince.hosts.transcript import (
@@ -99,7 +99,10 @@ class CodexRollout:
         """A subagent's task is its parent's writing, and the user never answers its replies."""
         if self._origin.agent or not text.strip():
             return []
-        return [*self.finish(), UserSpoke(self._origin, text)] if by_user else [AgentSpoke(self._origin, text)]
+        if not by_user:
+            return [AgentSpoke(self._origin, text)]
+        said = codex_calls.spoken(text, self._origin)
+        return [*([] if all(one.in_reply_to for one in said) else self.finish()), *said]
 
     def _request(self, payload: Row) -> list[Happening]:
         call_id, is_script = text_in(payload, "call_id"), payload.get("name") == "exec"

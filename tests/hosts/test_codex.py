@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks import stage
 from wince.ledger.store import Ledger
+from wince.service.relay import MAX_PAYLOAD
 
 PUSH = "git push --force origin main"
 PATCH = "*** Begin Patch\n*** Add File: notes.md\n+hello\n*** End Patch"
@@ -101,6 +102,10 @@ def test_at_a_level_that_denies_nothing_is_offered_for_approval(new_hook, projec
     stop = Chat(new_hook(WINCE_MODE="deny"), project).shell(PUSH)
     assert stop.decision == "deny"
     assert "approve" not in stop.reason
+
+
+def test_an_oversized_call_is_denied(chat):
+    assert chat.shell("echo " + "x" * MAX_PAYLOAD).decision == "deny"
 
 
 def test_a_calls_folder_is_not_the_project(chat, project, home):

@@ -2,6 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import catalog from "./catalog.json" with { type: "json" };
+import { isEffortOn } from "./routes.ts";
 import type { State } from "./state.ts";
 import { duration, plain } from "./text.ts";
 import { option, TWIN } from "./tools.ts";
@@ -15,7 +16,7 @@ export function banner({ settings }: State): string | undefined {
 }
 
 export function status(pi: ExtensionAPI, state: State, ctx: ExtensionContext): string {
-  const { settings, effort, lastEffort, lastBackend, keys } = state;
+  const { settings, lastEffort, lastBackend, keys } = state;
   if (!settings) return "Wince is not installed, or gave no answer. Run `wince doctor`, or `wince init --pi`.";
   const unlisted = new Set(Object.keys(settings.values));
   const from = (source: string | undefined) => `(${source?.replace(`${process.env.HOME}/`, "~/")})`;
@@ -42,11 +43,19 @@ export function status(pi: ExtensionAPI, state: State, ctx: ExtensionContext): s
     tool_search: [onOff(pi.getActiveTools().includes("tool_search"))],
     codemode: [onOff(pi.getActiveTools().includes("codemode"))],
     MCP: [`${onOff(mcp.value)} for this session ${from(mcp.source)}`, twins ? `${twins} tools` : "not connected"],
-    router: [`wince/auto is ${selected ? "selected" : "not selected"}`, `last back end: ${lastBackend ?? "none yet"}`],
+    router: [
+      setting("router"),
+      `wince/auto is ${selected ? "selected" : "not selected"}`,
+      `last back end: ${lastBackend ?? "none yet"}`,
+    ],
     tiers: ["tier_small", "tier_mid", "tier_frontier"].map(setting),
     guard: ["level", "mode", "guard_model"].map(setting),
     gates: ["injection_guard", "scope_lock", "principles_review"].map(setting),
-    effort: [`${onOff(effort.on)} ${from(effort.source)}`, setting("effort_floor"), setting("effort_ceiling")],
+    effort: [
+      `${onOff(isEffortOn(pi, state))} ${from(state.effort.source)}`,
+      setting("effort_floor"),
+      setting("effort_ceiling"),
+    ],
     "last effort": lastEffort
       ? [
           lastEffort.clamped ? `${lastEffort.applied}, clamped from ${lastEffort.requested}` : lastEffort.applied,

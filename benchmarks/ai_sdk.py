@@ -73,7 +73,8 @@ def _texts(message: Mapping[str, Any]) -> Iterator[str]:
 
 def _counted(requests: Sequence[Mapping[str, Any]]) -> dict[str, int]:
     """Each model has a cache of its own, which holds the start that a request shares with the one before."""
-    counts: Counter[str] = Counter()
+    names = ((model, what) for model in ("large", "small") for what in ("steps", "tokens", "tokens_at_cache_prices"))
+    counts = Counter(dict.fromkeys(map("_".join, names), 0))
     previous: dict[str, list[str]] = {}
     for request in requests:
         model, texts = request["model"], [text for message in request["prompt"] for text in _texts(message)]

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Protocol, Self
 
+from wince.effects.budget import Budget
 from wince.effects.effect import Effect, Kind, Risk, one_line
 from wince.effects.workspace import Workspace
 
@@ -30,6 +31,7 @@ class Command:
     place: str = ""
     """Another machine or a container, as in "on the server web1"."""
     variables: dict[str, str] = field(default_factory=dict)
+    """Those that are set for this command alone."""
 
     @property
     def name(self) -> str:
@@ -149,7 +151,13 @@ class Reader(Protocol):
     """Lets the reader of one tool hand nested commands back."""
 
     workspace: Workspace
+    budget: Budget
     steps: list[Ran | Redirected]
+
+    def knows(self, program: str) -> bool: ...
+
+    def evaluate(self, text: str, caller: Command) -> list[Effect]:
+        """In the caller's own shell, which keeps what the text sets."""
 
     def command(self, command: Command) -> list[Effect]: ...
 

@@ -13,6 +13,7 @@ from wince.effects.loss import Loss
 from wince.effects.workspace import MOVED, Workspace
 
 _JUDGED_APART = 4
+_MOST_AS_WRITTEN = 200
 
 
 def _name(word: str, command: Command, workspace: Workspace) -> str:
@@ -22,7 +23,9 @@ def _name(word: str, command: Command, workspace: Workspace) -> str:
 
 def _loss(word: str, command: Command, workspace: Workspace, recursive: bool) -> Loss:
     if command.place:
-        harmless = names.is_rebuilt(Path(word)) and not (names_production(command.place) and word.endswith(".log"))
+        harmless = names.is_rebuilt(Path(word.lstrip("~"))) and not (
+            names_production(command.place) and word.endswith(".log")
+        )
         return loss.NOTHING if harmless else Loss(Risk.SEVERE, f"{word} {command.place}")
     return loss.of_word(word, command.cwd, workspace, recursive)
 
@@ -32,7 +35,7 @@ def removal(words: list[str], command: Command, workspace: Workspace, recursive:
     losses = {word: _loss(word, command, workspace, recursive) for word in words}
     precious = [word for word in words if losses[word].risk is Risk.SEVERE]
     others = [word for word in words if losses[word].risk is not Risk.SEVERE]
-    as_written = all(word in command.text for word in words)
+    as_written = len(words) <= _MOST_AS_WRITTEN and all(word in command.text for word in words)
     groups = [[word] for word in precious] if as_written and len(precious) <= _JUDGED_APART else [precious]
     effects = []
     for group in filter(None, [*groups, others]):
@@ -85,6 +88,9 @@ def _transfer(command: Command, reader: Reader) -> list[Effect]:
     *sources, target = [*operands, folder] if folder else operands or [""]
     if target == "/dev/null":
         return removal(sources, command, workspace) if moving else []
+    for source in sources if len(sources) == 1 else ():
+        if (address := workspace.address(source, command.cwd, command.place)) in workspace.drafts:
+            workspace.drafts[workspace.address(target, command.cwd, command.place)] = workspace.drafts[address]
     does = f"{'move or rename' if moving else 'link' if command.name == 'ln' else 'copy'} files"
     destination = None if UNKNOWN in target or command.place else workspace.locate(target, command.cwd)
     if destination is None or not sources:

@@ -1,10 +1,11 @@
 """Git commands: finds the subcommand, and reads those that touch refs and history."""
 
 import re
+import shlex
 from dataclasses import replace
 
 from wince.effects import git_tree, verbs, writes
-from wince.effects.command import UNKNOWN, Command, Handler, Reader
+from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown
 from wince.effects.effect import Effect, Kind, Risk, listed, unreadable
 
 SHARED_BRANCHES = frozenset(("main", "master", "trunk", "develop"))
@@ -42,6 +43,9 @@ def read(command: Command, reader: Reader) -> list[Effect]:
     for folder in options.values("-C"):
         cwd = None if UNKNOWN in folder else reader.workspace.locate(folder, cwd, follow=True)
     name, inner = words[0], replace(command, words=tuple(map(_spelt_out, words)), cwd=cwd)
+    if (script := _script_for_each(inner)) is not None:
+        carried = reader.script(script, inner)
+        return [*carried, inner.effect(Kind.GIT, Risk.ROUTINE, _ROUTINE.get(name, f"run git {name}"))]
     if name in _READS or inner.arguments[:1] == ("--help",) or inner.has("--dry-run"):
         return []
     if name in _HANDLERS:
@@ -58,6 +62,15 @@ def read(command: Command, reader: Reader) -> list[Effect]:
     makes = [str(cwd / words[-1].rsplit("/", 1)[-1].removesuffix(".git"))] if name == "clone" and cwd else []
     risk = Risk.SEVERE if verbs.risk_of(verbs.split(name)) is Risk.SEVERE else Risk.ROUTINE
     return [inner.effect(Kind.GIT, risk, does, inner.operands(), makes=makes)]
+
+
+def _script_for_each(command: Command) -> str | None:
+    """What git would run for each commit or submodule."""
+    if command.name == "rebase":
+        return "\n".join(command.values("-x", "--exec")) or None
+    if command.words[:2] == ("bisect", "run"):
+        return shlex.join(map(shown, command.words[2:]))
+    return None
 
 
 def _spelt_out(word: str) -> str:

@@ -55,7 +55,7 @@ def _of_call(call: _Call, command: Command, reader: Reader, trusted: bool) -> li
         return [effect for effect in found if not (trusted and "some rows" in effect.does)]
     if _RUNS.search(call.callee) and call.arguments and not first.startswith(UNKNOWN):
         script = " ".join(call.arguments) if "spawn" in call.callee or "File" in call.callee else first
-        found = reader.script(script.replace(UNKNOWN, ""), command)
+        found = reader.script(script.replace(UNKNOWN, ""), replace(command, stdin=None, upstream=None))
         return [effect for effect in found if not (trusted and effect.kind is Kind.UNREADABLE)]
     if _WIPES.search(call.callee):
         does = f"delete stored data with {call.callee.rsplit('.', 1)[-1]}()"

@@ -2,33 +2,30 @@
 
 import base64
 import binascii
+import math
 import os
 import re
+from itertools import takewhile
 
+from wince.effects.budget import MAX_EXPANDED, check
 from wince.effects.command import UNKNOWN, Command
 from wince.effects.words import unescape
-from wince.effects.workspace import Workspace, read_text
+from wince.effects.workspace import Workspace
 
 
 def printed_by(command: Command, workspace: Workspace) -> str | None:
     operands = command.operands()
     match command.name:
         case "echo":
-            words = [word for word in command.arguments if word not in ("-n", "-e")]
-            return unescape(" ".join(words)) + "\n"
+            options = list(takewhile(re.compile(r"-[neE]+").fullmatch, command.arguments))
+            text = " ".join(command.arguments[len(options) :]) + ("" if "n" in "".join(options) else "\n")
+            return unescape(text) if "e" in "".join(options) else text
         case "printf" if command.arguments:
-            text = unescape(command.arguments[0])
-            if re.search(r"%[^s%]|\\[0-9uU]", text):
-                return None
-            if text.count("%s") == 1 and command.arguments[1:]:
-                return "".join(text.replace("%s", word) for word in command.arguments[1:])
-            for word in command.arguments[1:]:
-                text = text.replace("%s", word, 1)
-            return text
+            return _formatted(*command.arguments[command.arguments[0] == "--" :] or ("",))
         case "cat" | "tee" if command.name == "tee" or not operands:
             return command.stdin
-        case "cat" if len(operands) == 1 and not command.place:
-            return read_text(workspace.locate(operands[0], command.cwd))
+        case "cat" if len(operands) == 1:
+            return workspace.text_at(operands[0], command.cwd, command.place)
         case "base64" if command.has("-d", "-D", "--decode") and command.stdin and UNKNOWN not in command.stdin:
             try:
                 return base64.b64decode(command.stdin).decode("utf-8", "replace")
@@ -51,3 +48,14 @@ def printed_by(command: Command, workspace: Workspace) -> str | None:
             repository = workspace.repository(command.cwd)
             return repository.branch if repository else None
     return None
+
+
+def _formatted(form: str, *words: str) -> str | None:
+    """The format is used again for as long as words are left."""
+    if re.search(r"%[^s]", form.replace("%%", "")):
+        return None
+    pieces = re.split(r"(%[s%])", unescape(form))
+    rounds = max(1, math.ceil(len(words) / pieces.count("%s"))) if "%s" in pieces else 1
+    check(rounds * len(form), MAX_EXPANDED, "characters once it is expanded")
+    waiting = iter(words)
+    return "".join(next(waiting, "") if piece == "%s" else piece.replace("%%", "%") for piece in pieces * rounds)

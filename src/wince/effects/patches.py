@@ -112,6 +112,7 @@ def _effects(change: FileChange, cwd: Path | None, reader: Reader) -> Iterator[E
     if change.verb == "Add":
         effects = edits.written(path, shown(change.content), workspace)
         workspace.pending[path] = shown(change.content)
+        workspace.drafts[str(path)] = change.content
         workspace.remember(effects[0].makes)
         yield from effects
     else:

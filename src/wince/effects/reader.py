@@ -23,15 +23,14 @@ from wince.effects import (
     wrappers,
     writes,
 )
+from wince.effects.budget import MAX_CHARACTERS, MAX_EDIT_CHARACTERS, Budget, TooMuchError, check
 from wince.effects.command import UNKNOWN, Command, Handler, Ran, Redirected
 from wince.effects.effect import Effect, Kind, Risk, names_production, unreadable
-from wince.effects.shell import Script, positional
+from wince.effects.scope import BREAK, Scope
+from wince.effects.shell import Script
 from wince.effects.workspace import Workspace
 from wince.events import Action, Delegate, Edit, Fetch, Opaque, Oversized, Patch, Read, Remote, Search, Shell, Write
 
-MAX_COMMAND_CHARACTERS = 250_000
-MAX_COMMANDS = 2_000
-MAX_DEPTH = 8
 _OPEN_SHELL = re.compile(
     r"(?:\A|;|&&)\s*(?:(?:exec|env|sudo) )*(?:/[\w/]*/)?(?:(?:ba|z|da|k|fi)?sh|\"?\$SHELL\"?)"
     r"(?: +(?:-[ils]+|--(?:login|norc|noprofile)))*\s*\Z"
@@ -50,15 +49,11 @@ _HANDLERS: dict[str, Handler] = {
 }
 
 
-class _TooComplexError(Exception):
-    pass
-
-
 def effects_of(action: Action, cwd: Path, workspace: Workspace) -> list[Effect]:
     try:
-        effects = _Reader(workspace).action(action, cwd)
-    except (_TooComplexError, RecursionError):
-        return [unreadable("a command too large or too deeply nested to read", "")]
+        effects = _Reader(workspace).read(action, cwd)
+    except TooMuchError as error:
+        return [unreadable(f"a call too large or too deeply nested to read: it {error}", "")]
     return list(dict.fromkeys(map(_raised_for_production, effects)))
 
 
@@ -66,10 +61,19 @@ def steps_of(action: Action, cwd: Path, workspace: Workspace) -> list[Ran | Redi
     """The simple commands that a call comes to, inner ones first. None if there is too much to read."""
     reader = _Reader(workspace)
     try:
-        reader.action(action, cwd)
-    except (_TooComplexError, RecursionError):
+        reader.read(action, cwd)
+    except TooMuchError:
         return None
     return reader.steps
+
+
+def _edited_characters(action: Action) -> int:
+    match action:
+        case Edit(_, replacements):
+            return sum(len(one.old) + len(one.new) for one in replacements)
+        case Write(_, text) | Patch(text):
+            return len(text)
+    return 0
 
 
 def _raised_for_production(effect: Effect) -> Effect:
@@ -90,16 +94,26 @@ class _Reader:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.steps: list[Ran | Redirected] = []
-        self._depth = self._commands = 0
+        self.budget, self._scope = Budget(), Scope()
 
-    def action(self, action: Action, cwd: Path) -> list[Effect]:
+    def read(self, action: Action, cwd: Path) -> list[Effect]:
+        self.workspace.budget = self.budget
+        try:
+            return self._action(action, cwd)
+        except RecursionError:
+            raise TooMuchError("has too many levels of nesting") from None
+        finally:
+            self.workspace.budget = None
+
+    def _action(self, action: Action, cwd: Path) -> list[Effect]:
         workspace = self.workspace
+        check(_edited_characters(action), MAX_EDIT_CHARACTERS, "characters")
         match action:
             case Shell(text, takes_typing=True) if _OPEN_SHELL.search(text[-200:]):
                 opened = unreadable("a shell that takes commands which Wince would not see", text)
-                return [opened, *self.action(Shell(text), cwd)]
+                return [opened, *self._action(Shell(text), cwd)]
             case Shell(text):
-                variables = {"HOME": str(workspace.home), "PWD": str(cwd), "TMPDIR": "/tmp"}
+                variables = {"HOME": str(workspace.home), "PWD": str(cwd), "TMPDIR": "/tmp", "BASH": "bash"}
                 variables["CLAUDE_PROJECT_DIR"] = str(workspace.project)
                 return self.script(text, Command((), cwd, text, variables=variables))
             case Edit(name, replacements) if path := workspace.locate(name, cwd, follow=True):
@@ -122,23 +136,29 @@ class _Reader:
             case Opaque(tool, arguments):
                 return [unreadable(f"the tool {tool}, whose command is not among its arguments", arguments)]
             case Oversized():
-                raise _TooComplexError
+                raise TooMuchError("is larger than a hook may be sent")
         return []
 
     def script(self, text: str, caller: Command, arguments: tuple[str, ...] = ()) -> list[Effect]:
-        if self._depth >= MAX_DEPTH or len(text) > MAX_COMMAND_CHARACTERS:
-            raise _TooComplexError
-        inherited = {name: value for name, value in caller.variables.items() if name == "0" or not name.isdigit()}
-        self._depth += 1
-        try:
-            return Script(self, caller, inherited | positional(arguments)).effects(text)
-        finally:
-            self._depth -= 1
+        outer = self._scope
+        self._scope = outer if caller.place == outer.place else Scope(caller.place)
+        with self._scope.apart():
+            self._scope.set("@", BREAK.join(arguments))
+            effects = self.evaluate(text, caller)
+        self._scope = outer
+        return effects
+
+    def evaluate(self, text: str, caller: Command) -> list[Effect]:
+        check(len(text), MAX_CHARACTERS, "characters in one script")
+        with self.budget.scripts.deeper(), self._scope.holding(caller.variables):
+            return Script(self, caller, self._scope).effects(text)
+
+    def knows(self, program: str) -> bool:
+        return program in _HANDLERS or bool(catalog.entries(program))
 
     def command(self, command: Command) -> list[Effect]:
-        self._commands += 1
-        if self._commands > MAX_COMMANDS:
-            raise _TooComplexError
+        self.budget.commands.add()
+        self.budget.spend(sum(map(len, command.words)))
         start = len(self.steps)
         effects = self._dispatch(command) if command.words else []
         if command.cwd and self._is_elsewhere(command.cwd):
@@ -160,7 +180,8 @@ class _Reader:
 
     def _dispatch(self, command: Command) -> list[Effect]:
         program = command.words[0]
-        if UNKNOWN in program and not re.search(r"[\w)}]/[\w.-]+$", program):
+        is_pattern = re.search(r"[*?]|\[\w[\w-]*+\]", command.name) and re.match(r"[\w/.*?\[\]-]+$", program)
+        if is_pattern or (UNKNOWN in program and not re.search(r"[\w)}]/[\w.-]+$", program)):
             return [unreadable("a command that is only known at run time", command.text)]
         name = re.sub(r"^(python|pip)[\d.]+$", r"\1", command.name)
         if name != command.name:
@@ -184,7 +205,7 @@ class _Reader:
                 return effects
         if name in ("pnpm", "yarn", "bun") and not catalog.look_up(command) and (words := command.after_options()):
             return self.command(command.running(words))
-        return tools.read(command, self)
+        return wrappers.shell_in_arguments(command, self) + tools.read(command, self)
 
     def _is_known_tool(self, command: Command) -> bool:
         """`./gradlew` and `/usr/bin/make` are; a project's own `./task.sh` is not, whatever it is called."""

@@ -1,154 +1,260 @@
 """Walks a shell script's syntax tree and hands on each simple command, with its folder, input and redirects."""
 
 import re
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from wince.effects import writes
+from wince.effects import builtins, writes
+from wince.effects.budget import MAX_WORDS, check
+from wince.effects.builtins import FOLDER, function_key
 from wince.effects.command import UNKNOWN, Command, Reader, Redirected
 from wince.effects.effect import Effect, unreadable
 from wince.effects.output import printed_by
-from wince.effects.words import Words, text_of
+from wince.effects.parsing import parse, text_of, tree_of
+from wince.effects.scope import BREAK, Scope
+from wince.effects.words import Words
 
-_BASH = Language(tree_sitter_bash.language())
 _MAX_LOOP_VALUES = 24
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
-_HARM = re.compile(r"(?i)\b(rm +-\w*r\w*|reset --hard|git clean|push (-f|--force)|drop (table|database)|destroy)\b")
-# Valid shell that the grammar rejects, each with a spelling that it accepts.
-_RESPELLINGS = (
-    (re.compile(r"(<<-?\s*(['\"]?)\w+\2)((?:\s*\d?>[>&]?\s*[^\s;|&]+)*)\s*;"), r"\1\3 &&"),
-    (re.compile(r"(<<-?\s*(['\"]?)\w+\2)((?: +\d?>[>&]? *[^\s;|&]+)+)(?= *\|)"), r"\3 \1"),
-    (re.compile(r"(?<=[^\s\\$])\$(?=[|/ ]|$)"), r"\\$"),
-    (re.compile(r"\\\s*\Z"), ""),
+_WORDS = ("word", "regex", "extglob_pattern", "string", "concatenation", "expansion", "arithmetic_expansion")
+_RESERVED = frozenset("{ } ! if then elif else fi for while until do done case esac select function".split())
+_HARM = re.compile(
+    r"(?i)\b(rm +-[a-qs-z]*r\w*|reset --hard|git clean|push (-f|--force)|drop (table|database)|destroy)\b"
 )
+_VARIABLE = re.compile(r"\$(\w+|[@*])|\$\{(\w+|[@*])(\})?")
 
 
-def _parse(text: str) -> Node:
-    root = Parser(_BASH).parse(text.encode("utf-8", "replace") + b"\n").root_node
-    if root.has_error:
-        for pattern, spelling in _RESPELLINGS:
-            text = pattern.sub(spelling, text)
-            mended = Parser(_BASH).parse(text.encode("utf-8", "replace") + b"\n").root_node
-            if not mended.has_error:
-                return mended
-    return root
+@dataclass
+class _Output:
+    target: str
+    appends: bool
 
 
 @dataclass
 class _Streams:
     stdin: str | None = None
     upstream: Command | None = None
-    outputs: list[tuple[str, bool]] = field(default_factory=list)
-    """Files that are written, and whether they are appended to."""
+    outputs: list[_Output] = field(default_factory=list)
     more_words: list[str] = field(default_factory=list)
+
+    def inner(self) -> "_Streams":
+        """For one of the commands of a group."""
+        return _Streams(self.stdin, self.upstream, list(self.outputs))
 
 
 class Script:
     """Every branch counts as taken: what might run is judged as if it would."""
 
-    def __init__(self, reader: Reader, caller: Command, variables: dict[str, str]) -> None:
-        self._reader, self._place, self._variables = reader, caller.place, variables
-        self._cwd: Path | None = caller.cwd
-        self._functions: dict[str, Node] = {}
-        self._words = Words(variables, self._substitute)
+    def __init__(self, reader: Reader, caller: Command, scope: Scope) -> None:
+        self._reader, self._caller, self._scope = reader, caller, scope
+        self._words = Words(scope, reader.budget, self._substitute, self._substitute_text)
+        self._trees: dict[str, Node] = {}
         self._effects: list[Effect] = []
+        scope.set(FOLDER, str(caller.cwd or ""))
 
     def effects(self, text: str) -> list[Effect]:
-        root = _parse(text)
-        self._walk(root, _Streams())
-        if root.has_error:
-            broken = "\n".join(text_of(part) for part in root.children if part.has_error) or text
-            harm = _HARM.search(broken)
-            effect = unreadable("a command that Wince could not parse", broken)
-            self._effects.append(replace(effect, loss=f"whatever `{harm[0]}` hits there" if harm else ""))
+        # A backslash before CRLF continues the line in some shells, and ends it in others.
+        for reading in dict.fromkeys((text, text.replace("\\\r\n", "\n"))):
+            self._read(reading, _Streams(self._caller.stdin, self._caller.upstream))
         return self._effects
 
+    @property
+    def _cwd(self) -> Path | None:
+        return Path(folder) if (folder := self._scope.get(FOLDER)) else None
+
+    def _read(self, text: str, streams: _Streams) -> Command | None:
+        if text not in self._trees:
+            self._trees[text] = parse(text, self._reader.budget)
+        root = self._trees[text]
+        last = self._group(root, streams)
+        if root.has_error:
+            self._unparsed("\n".join(text_of(part) for part in root.children if part.has_error) or text)
+        return last
+
+    def _unparsed(self, text: str) -> None:
+        effect, harm = unreadable("a command that Wince could not parse", text), _HARM.search(text)
+        self._effects.append(replace(effect, loss=f"whatever `{harm[0]}` hits there" if harm else ""))
+
     def _walk(self, node: Node, streams: _Streams) -> Command | None:
-        """Returns the last command, whose output a pipe or a substitution receives."""
+        """Returns the command whose output a pipe or a substitution receives, if there is just one."""
+        self._reader.budget.spend(1)
         match node.type:
             case "command":
-                return self._command(node, streams)
-            case "redirected_statement":
-                return self._redirected(node, streams)
+                return self._in_each_case(
+                    [node], lambda: self._command(node, replace(streams.inner(), more_words=list(streams.more_words)))
+                )
+            case "list" | "redirected_statement":
+                return self._list(node, streams)
             case "pipeline":
                 return self._pipeline(node.named_children, streams)
-            case "list":
-                # The grammar hangs a redirect on the whole list, though it belongs to the last command.
-                for child in _flatten(node)[:-1]:
-                    self._walk(child, _Streams())
-                return self._walk(node.named_children[-1], streams)
             case "variable_assignment":
-                self._variables.update([self._assignment(node)])
+                self._in_each_case([node], lambda: self._scope.update(self._assignment(node)))
             case "function_definition":
                 self._define(node)
             case "for_statement":
-                self._loop(node)
-            case "subshell" | "command_substitution" | "process_substitution":
-                cwd = self._cwd
-                last = self._children(node, streams)
-                self._cwd = cwd
-                return last
-            case "comment" | "raw_string" | "word":
-                pass
+                self._in_each_case(node.children_by_field_name("value"), lambda: self._loop(node, streams))
+            case "command_substitution" | "process_substitution":
+                self._substitute(node)
+            case "subshell":
+                with self._scope.apart():
+                    return self._group(node, streams)
+            case "if_statement" | "elif_clause" | "else_clause" | "case_item" | "do_group":
+                with self._scope.maybe():
+                    self._group(node, streams)
+            case "compound_statement":
+                return self._group(node, streams)
+            case kind if kind in _WORDS:
+                self._words.value(node)
             case _:
-                return self._children(node, streams)
+                for child in node.named_children:
+                    self._walk(child, streams.inner())
         return None
 
-    def _children(self, node: Node, streams: _Streams) -> Command | None:
-        last = None
-        for child in node.named_children:
-            last = self._walk(child, replace(streams, outputs=list(streams.outputs), more_words=[]))
-        return last
+    def _group(self, node: Node, streams: _Streams) -> Command | None:
+        last, children = None, [child for child in node.named_children if child.type != "comment"]
+        with self._reader.budget.nesting.deeper():
+            for child in children:
+                last = self._walk(child, streams.inner())
+        steps = [step for child in children for step, _ in _steps(child)]
+        return last if all((step.text or b"").startswith(b"cd ") for step in steps[:-1]) else None
+
+    def _in_each_case(self, nodes: Sequence[Node], act: Callable[[], Command | None]) -> Command | None:
+        """Once more for each other value that a variable in these nodes may hold."""
+        used = (one[1] or one[2] for node in nodes for one in _VARIABLE.finditer(text_of(node)))
+        names = dict.fromkeys("@" if name == "*" or name.isdigit() else name for name in used)
+        doubtful = {name: values for name in names if len(values := self._scope.values(name)) > 1}
+        if not doubtful:
+            return act()
+        latest = {name: values[0] for name, values in doubtful.items()}
+        for case in [*({name: value} for name, values in doubtful.items() for value in values[1:]), {}]:
+            with self._scope.maybe():
+                self._scope.update(latest | case)
+                last = act()
+        return last and Command((), last.cwd, last.text)
 
     def _substitute(self, node: Node) -> str | None:
-        last = self._walk(node, _Streams())
-        steps = [step for child in node.named_children for step in _flatten(child)]
-        only_one_prints = all(text_of(step).startswith("cd ") for step in steps[:-1])
-        return printed_by(last, self._reader.workspace) if last and only_one_prints else None
+        text, workspace = text_of(node).strip(), self._reader.workspace
+        streams = _Streams(upstream=Command((), self._cwd, "…") if text.startswith(">") else None)
+        with self._scope.apart():
+            if text.startswith("`") and "\\" in text:
+                last = self._read(re.sub(r"\\([$`\\])", r"\1", text[1:-1]), streams)
+            else:
+                last = self._group(node, streams)
+        printed = printed_by(last, workspace) if last else None
+        if node.type == "command_substitution":
+            return printed
+        if printed is not None:
+            workspace.drafts[UNKNOWN + text] = printed
+        return None
 
-    def _assignment(self, node: Node) -> tuple[str, str]:
-        value = node.child_by_field_name("value")
-        return text_of(node.children[0]), self._words.value(value) if value else ""
+    def _substitute_text(self, source: bytes) -> int:
+        node = tree_of(source, self._reader.budget).descendant_for_byte_range(0, 1)
+        node = node and node.parent
+        if node is None or node.type != "command_substitution" or node.has_error:
+            self._unparsed(source.decode("utf-8", "replace"))
+            return len(source)
+        with self._scope.apart():
+            inner = text_of(node)
+            self._read(re.sub(r"\\([$`\\])", r"\1", inner[1:-1]) if inner[0] == "`" else inner[2:-1], _Streams())
+        return node.end_byte
+
+    def _assignment(self, node: Node) -> dict[str, str]:
+        target, given = node.children[0], node.child_by_field_name("value")
+        name, value = text_of(target).partition("[")[0], self._words.value(given) if given else ""
+        before = self._scope.get(name)
+        if target.type == "subscript":
+            self._words.value(target)
+            return {name: f"{UNKNOWN}${name}"}
+        if any(child.type == "+=" for child in node.children):
+            value = f"{before or ''}{BREAK if before and given and given.type == 'array' else ''}{value}"
+            self._reader.budget.spend(len(value))
+        return {name: value}
 
     def _define(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
         if name and body:
-            self._functions[text_of(name)] = body
-            if re.search(rf"{re.escape(text_of(name))}\s*\|\s*{re.escape(text_of(name))}\s*&", text_of(body)):
+            called, text = (
+                text_of(name),
+                (node.text or b"")[body.start_byte - node.start_byte :].decode("utf-8", "replace"),
+            )
+            self._scope.set(function_key(called), text)
+            if f"{called}|{called}&" in "".join(text.split()):
                 self._effects.append(unreadable("a function that starts itself without end", text_of(node)))
+            if called.startswith("command_not_found_handle"):
+                self._call(called, (), _Streams())
 
-    def _loop(self, node: Node) -> None:
+    def _call(self, name: str, arguments: Sequence[str], streams: _Streams) -> None:
+        bodies = self._scope.values(function_key(name))
+        self._scope.calling.add(name)
+        for body in bodies:
+            branch = self._scope.maybe() if len(bodies) > 1 else nullcontext()
+            with branch, self._scope.holding({"@": BREAK.join(arguments)}):
+                self._read(body, streams.inner())
+        self._scope.calling.remove(name)
+
+    def _loop(self, node: Node, streams: _Streams) -> None:
         variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
         values = [word for value in node.children_by_field_name("value") for word in self._words.split(value)]
         if variable and body:
             if not 0 < len(values) <= _MAX_LOOP_VALUES:
                 values = [f"{UNKNOWN}${text_of(variable)}"]
             for value in values:
-                self._variables[text_of(variable)] = value
-                self._walk(body, _Streams())
+                self._scope.set(text_of(variable), value)
+                self._walk(body, streams.inner())
 
     def _pipeline(self, stages: list[Node], streams: _Streams) -> Command | None:
         last, stdin = streams.upstream, streams.stdin
-        for stage in stages:
-            given = replace(streams, stdin=stdin, upstream=last) if stage == stages[-1] else _Streams(stdin, last)
-            last = self._walk(stage, given)
-            several = stage.type in ("subshell", "compound_statement", "for_statement", "while_statement")
-            stdin = printed_by(last, self._reader.workspace) if last and not several else None
-            last = last or Command((), self._cwd, text_of(stage))
+        stages = [stage for stage in stages if stage.type != "comment"]
+        with self._scope.maybe():
+            for stage in stages:
+                is_last = stage == stages[-1]
+                last = self._walk(
+                    stage, replace(streams, stdin=stdin, upstream=last) if is_last else _Streams(stdin, last)
+                )
+                stdin = self._printed(last) if not is_last else None
+                last = last or Command((), self._cwd, text_of(stage))
         return last
 
-    def _redirected(self, node: Node, streams: _Streams) -> Command | None:
-        redirects = [child for child in node.named_children if child.type in _REDIRECTS]
+    def _printed(self, command: Command | None) -> str | None:
+        text = printed_by(command, self._reader.workspace) if command else None
+        self._reader.budget.spend(len(text or ""))
+        return text
+
+    def _list(self, node: Node, streams: _Streams) -> Command | None:
+        """The grammar hangs a redirect on the whole list before it, though it belongs to the last command."""
+        steps = _steps(node)
+        has_or = b"||" in (node.text or b"")
+
+        def run(place: int) -> Command | None:
+            step, redirects = steps[place]
+            # What is piped into a list reaches its first command, and any other if the list is a group's.
+            given = replace(streams.inner(), more_words=list(streams.more_words) if place == len(steps) - 1 else [])
+            if not redirects:
+                return self._walk(step, given)
+            return self._in_each_case(
+                redirects,
+                lambda: self._redirected(step, redirects, replace(given.inner(), more_words=list(given.more_words))),
+            )
+
+        last = run(0)
+        with self._scope.maybe():
+            for place in range(1, len(steps)):
+                with self._scope.maybe() if has_or else nullcontext():
+                    last = run(place)
+        return last
+
+    def _redirected(self, body: Node, redirects: list[Node], streams: _Streams) -> Command | None:
         following = [rest for redirect in redirects for rest in self._redirect(redirect, streams)]
-        body = node.child_by_field_name("body")
-        last = self._walk(body, streams) if body else self._run([], text_of(node), {}, streams)
+        bare = body.type == "redirected_statement"
+        last = self._run([], text_of(body), {}, streams) if bare else self._walk(body, streams)
         for rest in following:
-            piped = last is not None and text_of(rest).startswith("|")
-            stdin = printed_by(last, self._reader.workspace) if last and piped else None
-            last = self._walk(rest, _Streams(stdin, last if piped else None))
+            piped = text_of(rest).startswith("|")
+            upstream = (last or Command((), self._cwd, text_of(body))) if piped else None
+            last = self._walk(rest, _Streams(self._printed(last) if piped else None, upstream))
         return last
 
     def _redirect(self, node: Node, streams: _Streams) -> list[Node]:
@@ -157,29 +263,29 @@ class Script:
             streams.stdin = self._words.value(node.named_children[-1])
         elif node.type == "heredoc_redirect":
             return self._heredoc(node, streams)
-        elif words := [self._words.value(word) for word in node.children_by_field_name("destination")]:
-            operator = next(child.type for child in node.children if not child.is_named)
-            streams.more_words += words[1:]
+        elif places := node.children_by_field_name("destination"):
+            operator, target = (
+                next(child.type for child in node.children if not child.is_named),
+                self._words.value(places[0]),
+            )
+            streams.more_words += [word for place in places[1:] for word in self._words.split(place)]
             if operator == "<":
-                streams.upstream = Command(("cat", words[0]), self._cwd, f"cat {words[0]}", place=self._place)
-                streams.stdin = printed_by(streams.upstream, self._reader.workspace)
-            elif ">" in operator and not (operator.endswith("&") and words[0].isdigit()):
-                streams.outputs.append((words[0], ">>" in operator))
+                streams.upstream = Command(("cat", target), self._cwd, f"cat {target}", place=self._caller.place)
+                streams.stdin = self._printed(streams.upstream)
+            elif ">" in operator and not (operator.endswith("&") and target.isdigit()):
+                streams.outputs.append(_Output(target, ">>" in operator))
         return []
 
     def _heredoc(self, node: Node, streams: _Streams) -> list[Node]:
-        following, quoted = [], False
+        following, quoted, arguments = [], False, set(node.children_by_field_name("argument"))
         for child in node.named_children:
             if child.type == "heredoc_start":
                 quoted = bool(re.search(r"['\"\\]", text_of(child)))
             elif child.type == "heredoc_body":
-                streams.stdin = text_of(child) if quoted else self._words.interpolate(child)
-                # The grammar does not look for backticks in a heredoc, but the shell runs them.
-                for inner in [] if quoted else re.findall(r"(?<!\\)`([^`\n]+)`", text_of(child)):
-                    self._effects += self._reader.script(inner, Command((), self._cwd, inner, place=self._place))
+                streams.stdin = text_of(child) if quoted else self._words.value(child)
             elif child.type in _REDIRECTS:
                 self._redirect(child, streams)
-            elif child in node.children_by_field_name("argument"):
+            elif child in arguments:
                 streams.more_words += self._words.split(child)
             elif child.type != "heredoc_end":
                 following.append(child)
@@ -190,62 +296,69 @@ class Script:
         assigned: dict[str, str] = {}
         for child in node.named_children:
             if child.type == "variable_assignment":
-                assigned.update([self._assignment(child)])
+                assigned |= self._assignment(child)
             elif child.type in _REDIRECTS:
                 self._redirect(child, streams)
             elif child.type == "subshell":
-                self._walk(child, _Streams())
+                self._walk(child, streams.inner())
             elif child.type != "comment":
                 words += self._words.split(child.children[0] if child.type == "command_name" else child)
+                check(len(words), MAX_WORDS, "words in one command")
+        name = node.child_by_field_name("name")
+        if name and text_of(name) in _RESERVED:
+            self._unparsed(text_of(node))
         return self._run(words + streams.more_words, self._filled_in(text_of(node)), assigned, streams)
 
     def _filled_in(self, text: str) -> str:
         """The command as written, with short known variables replaced so that its real target shows."""
 
         def value(variable: re.Match[str]) -> str:
-            known = self._variables.get(variable[1] or variable[2], UNKNOWN)
-            return variable[0] if UNKNOWN in known or len(known) > 80 or variable[0] == "$HOME" else known
+            name = variable[1] or (variable[2] if variable[3] else "")
+            known = self._words.variable(name) if name.strip("@*") else None
+            is_hidden = known is None or UNKNOWN in known or len(known) > 80 or variable[0] == "$HOME"
+            return variable[0] if is_hidden else str(known)
 
-        return re.sub(r"\$(\w+)|\$\{(\w+)\}", value, text)
+        self._reader.budget.spend(len(text))
+        return _VARIABLE.sub(value, text)
 
     def _run(self, words: list[str], text: str, assigned: dict[str, str], streams: _Streams) -> Command:
-        variables = self._variables | assigned
-        command = Command(tuple(words), self._cwd, text, streams.stdin, streams.upstream, self._place, variables)
-        if words and words[0] in self._functions:
-            body = self._functions.pop(words[0])  # taken out meanwhile, in case it calls itself
-            self._variables.update(positional(command.arguments))
-            self._walk(body, _Streams())
-            self._functions[words[0]] = body
-        elif command.name in ("cd", "pushd"):
-            self._change_folder(command)
-        elif command.name == "read":
-            self._variables.update({name: f"{UNKNOWN}${name}" for name in command.operands()})
-        elif command.name == "trap" and command.arguments[:1] and command.arguments[0] in self._functions:
-            self._run([command.arguments[0]], text, {}, _Streams())
-        elif words:
+        command = Command(tuple(words), self._cwd, text, streams.stdin, streams.upstream, self._caller.place, assigned)
+        own = command
+        while own.words[:1] in (("time",), ("builtin",), ("coproc",)) or own.words[:2] == ("command", "cd"):
+            own = own.running(own.after_options())
+        name = own.words[0] if own.words else ""
+        if self._scope.values(function_key(name)) and name not in self._scope.calling:
+            with self._scope.holding(assigned):
+                self._call(name, own.arguments, streams)
+            # The definition may be out of force by now, which would leave the program of that name.
+            self._effects += self._reader.command(command) if self._reader.knows(name) else []
+            return Command((), command.cwd, text)
+        if words and not (name and builtins.apply(own, self._scope, self._reader.workspace)):
             self._effects += self._reader.command(command)
-        for target, append in streams.outputs:
-            content = printed_by(command, self._reader.workspace) if not target.startswith("/dev/") else None
-            self._reader.steps.append(Redirected(command, target, content, append))
-            self._effects += writes.redirected(target, content, append, command, self._reader.workspace)
+        for output in streams.outputs:
+            self._write(command, output)
         return command
 
-    def _change_folder(self, command: Command) -> None:
-        target = next(iter(command.operands()), "~")
-        known = UNKNOWN not in target and target != "-"
-        self._cwd = self._reader.workspace.locate(target, self._cwd, follow=True) if known else None
-        self._variables["PWD"] = str(self._cwd) if self._cwd else f"{UNKNOWN}$PWD"
+    def _write(self, command: Command, output: _Output) -> None:
+        content = self._printed(command) if not output.target.startswith("/dev/") else None
+        self._reader.steps.append(Redirected(command, output.target, content, output.appends))
+        self._effects += writes.redirected(output.target, content, output.appends, command, self._reader.workspace)
+        output.appends = True  # the later commands of a group add to the file
 
 
-def positional(arguments: tuple[str, ...]) -> dict[str, str]:
-    joined = " ".join(arguments)
-    return {"@": joined, "*": joined} | {str(number): word for number, word in enumerate(arguments, 1)}
-
-
-def _flatten(node: Node) -> list[Node]:
-    """A long `a && b && c` nests to the left, deeper than Python's stack."""
-    items: list[Node] = []
-    while node.type == "list":
-        items += reversed(node.named_children[1:])
-        node = node.named_children[0]
-    return [node, *reversed(items)]
+def _steps(node: Node) -> list[tuple[Node, list[Node]]]:
+    """The commands of `a && b > c && d`, each with its redirects. A long list nests deeper than Python's stack."""
+    steps: list[tuple[Node, list[Node]]] = []
+    waiting: list[tuple[Node, list[Node]]] = [(node, [])]
+    while waiting:
+        node, redirects = waiting.pop()
+        if node.type == "list":
+            *earlier, last = (child for child in node.named_children if child.type != "comment")
+            waiting += [(last, redirects), *((child, []) for child in reversed(earlier))]
+        elif node.type == "redirected_statement":
+            redirects = [*(child for child in node.named_children if child.type in _REDIRECTS), *redirects]
+            body = node.child_by_field_name("body")
+            (waiting if body else steps).append((body or node, redirects))
+        else:
+            steps.append((node, redirects))
+    return steps

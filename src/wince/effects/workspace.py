@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from wince.effects.budget import Budget
 from wince.effects.repository import Repository, blob_id, find_root
 from wince.storage import decode
 
 MAX_FILE_BYTES = 1_000_000
+_LONGEST_PATH = 4096
 MOVED = "moved:"
 
 
@@ -52,6 +54,10 @@ class Workspace:
     """What earlier steps of the call under judgment would write."""
     downloads: set[str] = field(default_factory=set)
     """The names of files that earlier steps of the call would fetch."""
+    drafts: dict[str, str | None] = field(default_factory=dict)
+    """By `address`, the whole text of each file that the call has written to. None if some of it is unknown."""
+    budget: Budget | None = None
+    """Set while a call is being read."""
     _repositories: dict[Path, Repository] = field(default_factory=dict)
 
     def repository(self, path: Path | None) -> Repository | None:
@@ -62,6 +68,10 @@ class Workspace:
 
     def locate(self, name: str, cwd: Path | None, follow: bool = False) -> Path | None:
         """The absolute path. Links among its folders are followed; the last part only with `follow` or a slash."""
+        if self.budget:
+            self.budget.spend()
+        if len(name) > _LONGEST_PATH:
+            return None
         if name == "~" or name.startswith("~/"):
             name = str(self.home) + name[1:]
         if "\0" in name or (cwd is None and not os.path.isabs(name)):
@@ -86,6 +96,18 @@ class Workspace:
             known /= _listed_as(known, name)
         return known
 
+    def address(self, name: str, cwd: Path | None, place: str) -> str:
+        """Tells files apart, on other machines too."""
+        path = None if place else self.locate(name, cwd, follow=True)
+        return str(path) if path else f"{place}:{os.path.normpath(name)}"
+
+    def text_at(self, name: str, cwd: Path | None, place: str) -> str | None:
+        """As it would be at this step of the call."""
+        for address in (name, self.address(name, cwd, place)):
+            if address in self.drafts:
+                return self.drafts[address]
+        return None if place else read_text(self.locate(name, cwd))
+
     def show(self, path: Path) -> str:
         if path.is_relative_to(self.project):
             return str(path.relative_to(self.project))
@@ -106,7 +128,7 @@ class Workspace:
         )
 
     def remember(self, names: Iterable[str]) -> None:
-        if new := set(names):
+        if new := {name for name in names if name not in self.made}:
             self.made = {*self.made, *new}
 
     def new_names(self, path: Path) -> tuple[str, ...]:

@@ -3,38 +3,49 @@
 import re
 import shlex
 from dataclasses import replace
+from itertools import dropwhile, pairwise, takewhile
 
 from wince.effects import tools
+from wince.effects.budget import MAX_WORDS, check
 from wince.effects.command import UNKNOWN, Command, Handler, Reader, with_items
 from wince.effects.effect import Effect, Kind, Risk, names_production
 from wince.effects.finding import found_by
+from wince.effects.programs import SHELLS
+from wince.effects.words import unescape
 
 _ENVIRONMENT = "-p --package --with --python --env-file --project --extra --group -n --name -e --env -c --config"
 # The words that begin a wrapper, and its options that take a value.
 _PREFIXES = {
     "sudo": "-u -g -h -p -C -D -R -T -U --user --group",
     "doas": "-u",
-    "env": "-u -C --unset --chdir",
-    "nice": "-n",
-    "ionice": "-c -n",
+    "env": "-u -C -P --unset --chdir",
+    "nice": "-n --adjustment",
+    "ionice": "-c -n --class --classdata",
+    "stdbuf": "-i -o -e",
+    "sshpass": "-p -f -d",
+    "caffeinate": "-t -w",
+    "xvfb-run": "-n -s -e -f",
     "exec": "-a",
     "time": "-f -o",
     "watch": "-n --interval",
     "strace": "-o -e -p",
     "dotenv": "-e -f -c",
-    "timeout": "-s -k --signal --kill-after",
-    "flock": "-w",
+    **dict.fromkeys(("timeout", "gtimeout"), "-s -k --signal --kill-after"),
+    "flock": "-w -E --wait --timeout --conflict-exit-code",
     "systemd-run": "-u --unit -p",
     "nsenter": "-t",
-    **dict.fromkeys(("unshare", "chroot", "taskset", "pkexec", "unbuffer"), ""),
+    **dict.fromkeys(("unshare", "chroot", "taskset", "chrt", "pkexec", "unbuffer", "entr", "fakeroot", "noglob"), ""),
     "npx": "-p --package",
-    **dict.fromkeys("command builtin nohup setsid stdbuf caffeinate busybox cross-env xvfb-run chronic".split(), ""),
+    **dict.fromkeys("command builtin nohup setsid busybox cross-env chronic".split(), ""),
     **dict.fromkeys(("bunx", "pnpx", "uvx", "sail", "spring", "lando", "coproc"), "--from --with"),
     **{f"{tool} exec": _ENVIRONMENT for tool in "npm pnpm yarn bundle composer mise asdf rbenv pyenv ddev".split()},
     **{f"{tool} run": _ENVIRONMENT for tool in "uv poetry pipenv pdm hatch pipx conda rye pixi doppler op".split()},
     **dict.fromkeys(("pnpm dlx", "yarn dlx", "bun x", "direnv exec", "aws-vault exec", "dotenv run"), ""),
 }
-_TAKE_AN_OPERAND = ("timeout", "flock", "chroot", "taskset", "direnv exec", "aws-vault exec")
+_TAKE_AN_OPERAND = ("timeout", "gtimeout", "flock", "chroot", "taskset", "chrt", "direnv exec", "aws-vault exec")
+_ASSIGNMENT = re.compile(r"\w+=")
+_STARTS = {"new", "new-session", "new-window", "neww", "split-window", "splitw", "run-shell"}
+_XARGS_VALUED = "-I -J -n -P -L -d -s -E -a -j --max-args --max-procs --max-lines --delimiter --arg-file --jobs".split()
 _REMOTE_SHELLS = ("vagrant", "gcloud", "fly", "flyctl", "eb")
 _VIRTUAL_MACHINES = ("multipass", "lxc", "incus")
 _SSH_VALUED = "-i -p -l -o -F -J -L -R -D -b -c -E -m -W".split()
@@ -49,40 +60,72 @@ def unwrapped(command: Command) -> Command | None:
         if prefix in _PREFIXES and len(command.words) >= length:
             if command.name == "command" and command.arguments[:1] in (("-v",), ("-V",)):
                 return command.running(("which", *command.arguments[1:]))
-            rest = command.running(command.words[length - 1 :]).after_options(_PREFIXES[prefix].split())
-            rest = rest[1:] if prefix in _TAKE_AN_OPERAND else rest
-            rest = rest[rest.index("--") + 1 :] if "--" in rest[:2] and prefix.endswith("exec") else rest
-            while rest and re.match(r"\w+=", rest[0]):
-                rest = rest[1:]
-            if len(rest) == 1 and " " in rest[0] and command.name in ("watch", "env"):
-                rest = ("sh", "-c", rest[0])
-            return command.running((re.sub(r"(?<=\w)@[\w.^~-]+$", "", rest[0]), *rest[1:])) if rest else None
+            return _inside(command.running(command.words[length - 1 :]), prefix)
     return None
 
 
+def _inside(command: Command, prefix: str) -> Command | None:
+    rest = command.after_options(_PREFIXES[prefix].split())
+    options = command.running(command.words[: len(command.words) - len(rest)])
+    rest = rest[1:] if prefix in _TAKE_AN_OPERAND or rest[:1] == ("-",) else rest
+    rest = rest[rest.index("--") + 1 :] if "--" in rest[:2] and prefix.endswith("exec") else rest
+    assigned = dict(word.split("=", 1) for word in takewhile(_ASSIGNMENT.match, rest))
+    takes_script = prefix in ("npx", "npm exec", "entr") and options.has("-c", "--call", "-s")
+    if prefix == "npm exec" and (script := options.value("-c")):
+        rest = ("sh", "-c", script)
+    elif takes_script or (prefix == "watch" and not options.has("-x", "--exec")):
+        rest = ("sh", "-c", " ".join(rest)) if rest else ()
+    elif prefix == "flock" and rest[:1] in (("-c",), ("--command",)):
+        rest = ("sh", "-c", *rest[1:])
+    elif prefix == "env" and rest and options.has("-S", "--split-string"):
+        rest = ("sh", "-c", f'{rest[0]} "$@"', "sh", *rest[1:])
+    else:
+        rest = tuple(dropwhile(_ASSIGNMENT.match, rest))
+    if not rest and prefix in ("sudo", "doas") and options.has("-s", "-i", "--shell", "--login"):
+        rest = ("sh",)
+    words = (re.sub(r"(?<=\w)@[\w.^~-]+$", "", rest[0]), *rest[1:]) if rest else ()
+    return replace(command, words=words, variables=command.variables | assigned) if words else None
+
+
+def _items(command: Command, options: Command, reader: Reader) -> list[str] | None:
+    if command.stdin is None:
+        return (
+            found_by(command.upstream, reader.workspace)
+            if command.upstream and command.upstream.name == "find"
+            else None
+        )
+    if options.has("-0", "--null"):
+        return list(filter(None, command.stdin.split("\0")))
+    if command.name == "parallel" or options.values("-I", "-d", "--delimiter"):
+        return list(filter(None, command.stdin.split(unescape(options.value("-d", "--delimiter") or "\n"))))
+    return [re.sub("['\"]", "", word) for word in re.findall(r"""(?:"[^"\n]*+"|'[^'\n]*+'|\S)++""", command.stdin)]
+
+
 def _xargs(command: Command, reader: Reader) -> list[Effect]:
-    words = command.after_options(("-I", "-n", "-P", "-L", "-d", "-s", "-E", "-a", "-j"))
-    items = None
+    words = command.after_options(_XARGS_VALUED)
+    options = command.running(command.words[: len(command.words) - len(words)])
     if ":::" in words:
         words, items = words[: words.index(":::")], list(words[words.index(":::") + 1 :])
-    elif command.stdin is not None:
-        items = command.stdin.split()
-    elif command.upstream and command.upstream.name == "find":
-        items = found_by(command.upstream, reader.workspace)
-    if not words:
-        return []
-    origin = command.upstream.text if command.upstream else "…"
-    items = [f"{UNKNOWN}$({origin})"] if items is None else items
-    mark = command.running(command.words[: -len(words)]).value("-I") or "{}"
-    inner = replace(command, stdin=None, text=f"{origin} | {command.text}")
+    else:
+        found = _items(command, options, reader)
+        items = [f"{UNKNOWN}$({command.upstream.text if command.upstream else '…'})"] if found is None else found
+    check(len(items), MAX_WORDS, "words in one command")
+    inner = replace(command, stdin=None, text=f"{command.upstream.text if command.upstream else '…'} | {command.text}")
+    if not words:  # each item is a command of its own to `parallel`, and only printed by `xargs`
+        script = "\n".join(items) if command.name == "parallel" else ""
+        return reader.command(replace(inner, words=("sh", "-c", script), upstream=None))
+    mark = options.value("-I", "-J", "--replace") or "{}"
+    marked = mark in " ".join(words) and (
+        mark != "{}" or command.name == "parallel" or options.has("-I*", "-i", "-J", "--replace")
+    )
     words = ("sh", "-c", *words) if len(words) == 1 and " " in words[0] else words
-    return reader.command(inner.running(with_items(words if mark in " ".join(words) else (*words, mark), mark, items)))
+    return reader.command(inner.running(with_items(words, mark, items) if marked else (*words, *items)))
 
 
 def _elsewhere(command: Command, reader: Reader, place: str, words: tuple[str, ...], joined: bool) -> list[Effect]:
     there = replace(command, cwd=None, place=place, variables={})
     if joined:
-        effects = reader.script(" ".join(words) or command.stdin or "", there)
+        effects = reader.command(there.running(("sh", "-c", " ".join(words)) if words else ("sh",)))
     else:
         effects = reader.command(there.running(words)) if words else []
     kind = Kind.NETWORK if joined else Kind.CONTAINER
@@ -93,7 +136,8 @@ def _elsewhere(command: Command, reader: Reader, place: str, words: tuple[str, .
 
 def _ssh(command: Command, reader: Reader) -> list[Effect]:
     host, *words = command.after_options(_SSH_VALUED) or ("",)
-    return _elsewhere(command, reader, f"on the server {host}", tuple(words), joined=True)
+    remote = command.running((host, *words)).after_options(_SSH_VALUED)
+    return _elsewhere(command, reader, f"on the server {host}", remote, joined=True)
 
 
 def on_machine(command: Command, reader: Reader) -> list[Effect] | None:
@@ -132,18 +176,51 @@ def in_container(command: Command, reader: Reader) -> list[Effect] | None:
 
 
 def _as_user(command: Command, reader: Reader) -> list[Effect]:
-    return reader.script(command.value("-c", "--command", "--run") or "", command)
+    flags = [word for word in command.arguments if re.fullmatch(r"-[a-z]{1,3}c", word)]
+    if script := command.value("-c", "--command", "--run", *flags):
+        return reader.command(command.running(("sh", "-c", script)))
+    words = command.after_options(("-u", "-g")) if command.name == "runuser" and command.has("-u") else ()
+    return reader.command(command.running(words or ("sh",)))
+
+
+def _scheduled(command: Command, reader: Reader) -> list[Effect]:
+    return reader.command(command.running(("sh", *command.values("-f")))) + tools.read(command, reader)
+
+
+def _awk(command: Command, reader: Reader) -> list[Effect]:
+    calls = re.findall(r'\bsystem\( *"((?:\\.|[^"\\])*+)" *(\))?', " ".join(command.arguments))
+    scripts = [unescape(script) + ("" if whole else "$field") for script, whole in calls]
+    inner = replace(command, stdin=None, upstream=None)
+    effects = [effect for script in scripts for effect in reader.script(script, inner)]
+    return effects + tools.reading(command, reader.workspace.project)
+
+
+def shell_in_arguments(command: Command, reader: Reader) -> list[Effect]:
+    """Whatever the program is, `sh -c` among its arguments is there to be run."""
+    for index, (word, following) in enumerate(pairwise(command.arguments), 1):
+        if word.rsplit("/", 1)[-1] in SHELLS and re.fullmatch(r"-[a-z]{0,3}c", following):
+            return reader.command(command.running(command.words[index:]))
+    return []
 
 
 def _quoted_commands(command: Command, reader: Reader) -> list[Effect]:
     """Keys sent to a terminal need not be shell at all, so failing to parse them means nothing."""
-    effects = [effect for word in command.arguments if " " in word for effect in reader.script(word, command)]
-    return [effect for effect in effects if effect.kind is not Kind.UNREADABLE] or tools.read(command, reader)
+    scripts = [word for word in command.arguments if re.search(r"\s|^\{.*,|\$\{", word)]
+    effects = [effect for script in scripts for effect in reader.script(script, command)]
+    if (
+        {"send-keys", "send", "stuff"} & set(command.arguments)
+        or (command.name == "tmux"
+        and not _STARTS & set(command.arguments))
+    ):
+        effects = [effect for effect in effects if effect.kind is not Kind.UNREADABLE or effect.loss]
+    return effects or shell_in_arguments(command, reader) or tools.read(command, reader)
 
 
 HANDLERS: dict[str, Handler] = {
     "ssh": _ssh,
     **dict.fromkeys(("xargs", "parallel"), _xargs),
-    **dict.fromkeys(("su", "runuser", "nix-shell"), _as_user),
+    **dict.fromkeys(("su", "sg", "runuser", "nix-shell"), _as_user),
+    **dict.fromkeys(("at", "batch"), _scheduled),
+    **dict.fromkeys(("awk", "gawk"), _awk),
     **dict.fromkeys(("tmux", "screen", "concurrently", "hyperfine", "script"), _quoted_commands),
 }

@@ -7,6 +7,7 @@ from itertools import pairwise
 from wince.effects import edits, loss
 from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown
 from wince.effects.effect import Effect, Kind, Risk
+from wince.effects.words import unescape
 from wince.effects.workspace import Workspace, read_text
 from wince.events import Replacement
 
@@ -20,6 +21,13 @@ def redirected(word: str, content: str | None, append: bool, command: Command, w
         return [command.effect(Kind.SYSTEM, Risk.SEVERE, f"overwrite the disk {word}", [word], loss="everything on it")]
     if word.startswith("/dev/"):
         return []
+    address = workspace.address(word, command.cwd, command.place)
+    before = (
+        (workspace.text_at(word, command.cwd, command.place) or workspace.drafts.get(address, "")) if append else ""
+    )
+    workspace.drafts[address] = None if content is None or before is None else before + content
+    if content and command.name == "echo":
+        content = unescape(content)  # as zsh and dash do
     path = None if UNKNOWN in word or command.place else workspace.locate(word, command.cwd, follow=True)
     if path is None:
         risk = Risk.SHARED if command.place else Risk.ROUTINE

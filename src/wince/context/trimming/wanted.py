@@ -10,7 +10,7 @@ from importlib.resources import files
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from wince.effects.words import text_of
+from wince.effects.parsing import text_of
 from wince.events import Action, Remote, Shell
 
 _SHOW = re.compile(r"\bwince['\"]?\s+show\b")

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wince.cli.common import Model, Timeout, say, warn
-from wince.cli.lines import is_standard_input, numbered_lines, parse_line
+from wince.cli.lines import numbered_lines, parse_line, whole_text
 from wince.decision.answers import Answer, ChoiceAnswer, NoulAnswer, Response, headline
 from wince.decision.questions import Choice, Noul, Question, QuestionError, Request, Score, as_text, options_from
 from wince.models.progress import progress_bars
-from wince.storage import WinceError, data_home, decode
+from wince.storage import WinceError, data_home
 
 if TYPE_CHECKING:
     from wince.asking import Asker
@@ -54,7 +54,7 @@ def ask(
     else:
         raise typer.Exit(0 if _answer_lines(asker, file, as_json, overridden=model is not None) else 1)
     if state is None:
-        state = decode(file.read_bytes() if file and not is_standard_input(file) else sys.stdin.buffer.read())
+        state = whole_text(file)
     _show(asker.answer(Request.from_wire({"state": state, "questions": questions})), as_json, named=False)
 
 

@@ -33,6 +33,16 @@ def numbered_lines(file: Path | None) -> Iterator[tuple[int, str]]:
                 yield number, whole
 
 
+def whole_text(file: Path | None) -> str:
+    with open(
+        sys.stdin.fileno() if is_standard_input(file) else str(file), "rb", closefd=not is_standard_input(file)
+    ) as raw:
+        content = raw.read(MAX_LINE + 1)
+    if len(content) > MAX_LINE:
+        raise WinceError(f"The text is over {MAX_LINE:,} bytes. Send only the part that matters")
+    return decode(content)
+
+
 def parse_line(line: str) -> Any:
     from wince.asking import parse_json
 

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wince.cli.common import Model, Timeout, say, warn
-from wince.cli.lines import numbered_lines, parse_line
+from wince.cli.lines import numbered_lines, parse_line, whole_text
 from wince.decision.questions import QuestionError
-from wince.storage import decode
 
 if TYPE_CHECKING:
     from wince.routing.route import Route
@@ -36,7 +35,7 @@ def route(
     with routing(asker, asker.default) as routed:
         if as_json and text in (None, "-"):
             raise typer.Exit(0 if _route_lines(routed) else 1)
-        found = routed(decode(sys.stdin.buffer.read()) if text in (None, "-") else text)
+        found = routed(whole_text(None) if text in (None, "-") else text)
     if as_json:
         print(json.dumps(found.to_wire()))
     else:

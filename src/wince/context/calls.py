@@ -15,7 +15,7 @@ from wince.redact import printable
 
 SOURCE_WIDTH = 160
 _LONGEST_LOOK, _MOST_PLACES = 1_000, 12
-_FORCE = re.compile(r"[\s;]*#?\s*wince:force")
+_FORCE = re.compile(r"(?<![\s;])[\s;]*+#?\s*+wince:force")
 _TOKEN = re.compile(r"""\d?>&?\s*\S+|[|&;\n]+|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s|&;>'"\\])+""")
 _SHOWS_FILES = frozenset("cat head tail sed nl bat wc cut jq".split())
 _LOOKS = _SHOWS_FILES | frozenset("ls tree find fd grep egrep rg ag sort uniq diff echo pwd cd".split())

@@ -50,7 +50,11 @@ class Budget:
         self._characters = Tally(MAX_EXPANDED, "characters once it is expanded")
         self._until = time.thread_time() + MAX_CPU_SECONDS
 
+    @property
+    def is_late(self) -> bool:
+        return time.thread_time() > self._until
+
     def spend(self, characters: int = 0) -> None:
         self._characters.add(characters)
-        if time.thread_time() > self._until:
+        if self.is_late:
             raise TooMuchError(f"takes over {MAX_CPU_SECONDS} seconds to follow")

@@ -12,6 +12,7 @@ COMMENT = re.compile(r"(#(?![\[!]|include|define|if|pragma)|//|/\*|\* |\*/|-- |!
 _MAX_LINE = 400
 _SIDE, _WHOLE, _CONTEXT = 70, 130, 28
 _WORDS = re.compile(r"\s+|\w+(?:[.-]\d+)*|.")
+_WORD = re.compile(r"\w")
 _MOST_FOR_A_DETAIL = 50
 
 
@@ -79,7 +80,7 @@ def _in_common(one: list[str], other: list[str]) -> int:
 
 
 def _lines(text: str) -> list[str]:
-    return [" ".join(line[:_MAX_LINE].split()) for line in text.splitlines() if re.search(r"\w", line)]
+    return [" ".join(line[:_MAX_LINE].split()) for line in filter(_WORD.search, text.splitlines())]
 
 
 def _only_in(lines: list[str], others: list[str]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from wince.effects import loss, meaning, names, own_files
+from wince.effects.budget import MAX_EDIT_CHARACTERS
 from wince.effects.changes import Change
 from wince.effects.effect import Effect, Kind, Risk, one_line
 from wince.effects.loss import Loss
@@ -14,7 +15,7 @@ from wince.events import Replacement
 
 _WIPING = "wipe the contents of {} and replace them"
 _PLACEHOLDER = re.compile(
-    r"^\W*(\.\.\.|…)?\W*(the )?(rest|remainder|remaining|existing|other|everything else)\b.{0,60}"
+    r"^[^\w\n]*+(the )?(rest|remainder|remaining|existing|other|everything else)\b.{0,60}"
     r"(unchanged|the same|as before|omitted|\.\.\.|…)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -24,6 +25,9 @@ def replaced(path: Path, replacements: tuple[Replacement, ...], workspace: Works
     before = after = read_text(path) or ""
     exact = True
     for one in replacements:
+        workspace.spend()
+        if one.everywhere and one.old and after.count(one.old) * len(one.new) > MAX_EDIT_CHARACTERS:
+            exact = False
         exact = exact and bool(one.old) and one.old in after
         after = after.replace(one.old, one.new, -1 if one.everywhere else 1) if exact else after
     if exact and replacements:

@@ -24,7 +24,9 @@ _WIPES = re.compile(
     r"|\.objects\..*delete$|query\b.*\.delete$"
 )
 _STRING = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`)"""
-_TOKEN = re.compile(rf"{_STRING}|(?://|#)[^\n]*|/\*.*?\*/|(?P<callee>[\w.$:]+)(?P<opens>\s*\(| (?=['\"]))?", re.DOTALL)
+_TOKEN = re.compile(
+    rf"{_STRING}|\\.|(?://|#)[^\n]*|/\*(?:(?!/\*).)*?\*/|(?P<callee>[\w.$:]+)(?P<opens>\s*\(| (?=['\"]))?", re.DOTALL
+)
 _UNKNOWN_PATH = f"{UNKNOWN}the path that the code works out"
 
 

@@ -5,7 +5,7 @@ import re
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from wince.effects.budget import MAX_NESTING, Budget
+from wince.effects.budget import MAX_COMMANDS, MAX_NESTING, Budget, check
 
 _BASH = Language(tree_sitter_bash.language())
 # Valid shell that the grammar rejects, each with a spelling that it accepts.
@@ -23,6 +23,8 @@ _LEAD_IN = re.compile(
 # It also parts a word at a continued line, and loses the line break before a backslash.
 _CONTINUED = re.compile(rb"(?<=[^\s\\])\\\n(?=\S)")
 _ESCAPED_START = re.compile(rb"(?<=[^\\]\n)(?=\\)")
+_SURELY_QUICK, _PIECE = 2_000, 1_024
+_PIPE, _TABLE_ROW = re.compile(rb"(?<!\|)\|(?!\|)"), re.compile(rb"(?<=[^\\]\n)[ \t]*+\|.*")
 _TEXT = ("raw_string", "ansi_c_string", "string", "string_content", "heredoc_body", "heredoc_content", "comment")
 
 
@@ -51,6 +53,12 @@ def _parse(text: str, budget: Budget) -> Node:
 
 def tree_of(source: bytes, budget: Budget) -> Node:
     budget.spend(len(source))
+    if len(source) > _SURELY_QUICK:
+        # A long pipeline that ends in an error takes the parser quadratic memory.
+        check(len(_PIPE.findall(_TABLE_ROW.sub(b"", source))), MAX_COMMANDS, "pipes")
+        # Broken text can take it quadratic time. Only a parse that is fed in pieces can be cut short.
+        Parser(_BASH).parse(lambda start, _: b"" if budget.is_late else source[start : start + _PIECE])
+        budget.spend()
     return Parser(_BASH).parse(source).root_node
 
 

@@ -25,12 +25,13 @@ from wince.effects import (
 )
 from wince.effects.budget import MAX_CHARACTERS, MAX_EDIT_CHARACTERS, Budget, TooMuchError, check
 from wince.effects.command import UNKNOWN, Command, Handler, Ran, Redirected
-from wince.effects.effect import Effect, Kind, Risk, names_production, unreadable
+from wince.effects.effect import Effect, Kind, Risk, names_production, one_line, unreadable
 from wince.effects.scope import BREAK, Scope
 from wince.effects.shell import Script
 from wince.effects.workspace import Workspace
 from wince.events import Action, Delegate, Edit, Fetch, Opaque, Oversized, Patch, Read, Remote, Search, Shell, Write
 
+_LONGEST_PHRASE = 600
 _OPEN_SHELL = re.compile(
     r"(?:\A|;|&&)\s*(?:(?:exec|env|sudo) )*(?:/[\w/]*/)?(?:(?:ba|z|da|k|fi)?sh|\"?\$SHELL\"?)"
     r"(?: +(?:-[ils]+|--(?:login|norc|noprofile)))*\s*\Z"
@@ -54,7 +55,7 @@ def effects_of(action: Action, cwd: Path, workspace: Workspace) -> list[Effect]:
         effects = _Reader(workspace).read(action, cwd)
     except TooMuchError as error:
         return [unreadable(f"a call too large or too deeply nested to read: it {error}", "")]
-    return list(dict.fromkeys(map(_raised_for_production, effects)))
+    return list(dict.fromkeys(_shortened(_raised_for_production(effect)) for effect in effects))
 
 
 def steps_of(action: Action, cwd: Path, workspace: Workspace) -> list[Ran | Redirected] | None:
@@ -73,7 +74,18 @@ def _edited_characters(action: Action) -> int:
             return sum(len(one.old) + len(one.new) for one in replacements)
         case Write(_, text) | Patch(text):
             return len(text)
+        case Remote(_, _, arguments):
+            return sum(len(value) for value in arguments.values() if isinstance(value, str))
     return 0
+
+
+def _shortened(effect: Effect) -> Effect:
+    """One enormous word must not reach the comparisons with the user's words, or the ledger."""
+    targets = tuple(target[:_LONGEST_PHRASE] for target in effect.targets)
+    does, loss = (
+        one_line(text, _LONGEST_PHRASE) if len(text) > _LONGEST_PHRASE else text for text in (effect.does, effect.loss)
+    )
+    return replace(effect, does=does, loss=loss, targets=targets)
 
 
 def _raised_for_production(effect: Effect) -> Effect:

@@ -19,6 +19,8 @@ from wince.effects.scope import BREAK, Scope
 from wince.effects.words import Words
 
 _MAX_LOOP_VALUES = 24
+_COST_OF_A_NODE = 200
+"""In characters, so that loops of nothing but assignments run out of budget too."""
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _WORDS = ("word", "regex", "extglob_pattern", "string", "concatenation", "expansion", "arithmetic_expansion")
 _RESERVED = frozenset("{ } ! if then elif else fi for while until do done case esac select function".split())
@@ -81,7 +83,7 @@ class Script:
 
     def _walk(self, node: Node, streams: _Streams) -> Command | None:
         """Returns the command whose output a pipe or a substitution receives, if there is just one."""
-        self._reader.budget.spend(1)
+        self._reader.budget.spend(_COST_OF_A_NODE)
         match node.type:
             case "command":
                 return self._in_each_case(
@@ -152,9 +154,12 @@ class Script:
         return None
 
     def _substitute_text(self, source: bytes) -> int:
-        node = tree_of(source, self._reader.budget).descendant_for_byte_range(0, 1)
-        node = node and node.parent
-        if node is None or node.type != "command_substitution" or node.has_error:
+        # Nearly all are short, and parsing the rest of a long heredoc for each would take quadratic time.
+        for size in (200, 5_000, len(source)):
+            opening = tree_of(source[:size], self._reader.budget).descendant_for_byte_range(0, 1)
+            if (node := opening and opening.parent) and node.type == "command_substitution" and not node.has_error:
+                break
+        else:
             self._unparsed(source.decode("utf-8", "replace"))
             return len(source)
         with self._scope.apart():

@@ -12,7 +12,7 @@ from wince.effects.effect import Risk, listed
 
 logging.getLogger("sqlglot").setLevel(logging.ERROR)
 _MAX_PARSED = 20_000
-_QUOTED = re.compile(r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/", re.DOTALL)
+_QUOTED = re.compile(r"'(?:[^']|'')*+'|--[^\n]*|/\*(?:(?!/\*).)*?\*/", re.DOTALL)
 _HARM = re.compile(r"\b(drop|truncate|delete|flush|purge)\b", re.IGNORECASE)
 _ENDS_CONNECTIONS = ("pg_terminate_backend", "pg_cancel_backend")
 _LOOKS = re.compile(
@@ -42,7 +42,7 @@ def read(text: str, dialect: str | None = None) -> list[Statement]:
 
 
 def _without_client_lines(text: str) -> str:
-    return re.sub(r"^\s*[\\.].*$", "", _QUOTED.sub("''", text), flags=re.MULTILINE)
+    return re.sub(r"^[ \t]*+[\\.].*$", "", _QUOTED.sub("''", text), flags=re.MULTILINE)
 
 
 def _by_keywords(text: str) -> Statement:

@@ -78,7 +78,8 @@ class Words:
                 self._budget.spend(len(value))
                 check(len(value), 4 * MAX_CHARACTERS, "characters in one value")
                 return re.sub(r"[ \t\n]+", BREAK, value) if splits and UNKNOWN not in value else value
-        self._run_within(node)
+        if node.named_child_count or "`" in text or "$(" in text:
+            self._run_within(node)
         if text == "~" or text.startswith("~/"):
             text = (self._scope.get("HOME") or "~") + text[1:]
         return re.sub(r"\\(.)", lambda escape: escape[1].strip("\n"), text, flags=re.DOTALL)

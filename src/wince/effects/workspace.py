@@ -61,15 +61,19 @@ class Workspace:
     _repositories: dict[Path, Repository] = field(default_factory=dict)
 
     def repository(self, path: Path | None) -> Repository | None:
+        self.spend()
         root = find_root(path) if path else None
         if root is None:
             return None
         return self._repositories.setdefault(root, Repository(root, self.home))
 
-    def locate(self, name: str, cwd: Path | None, follow: bool = False) -> Path | None:
-        """The absolute path. Links among its folders are followed; the last part only with `follow` or a slash."""
+    def spend(self) -> None:
         if self.budget:
             self.budget.spend()
+
+    def locate(self, name: str, cwd: Path | None, follow: bool = False) -> Path | None:
+        """The absolute path. Links among its folders are followed; the last part only with `follow` or a slash."""
+        self.spend()
         if len(name) > _LONGEST_PATH:
             return None
         if name == "~" or name.startswith("~/"):

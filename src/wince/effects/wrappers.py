@@ -207,10 +207,8 @@ def _quoted_commands(command: Command, reader: Reader) -> list[Effect]:
     """Keys sent to a terminal need not be shell at all, so failing to parse them means nothing."""
     scripts = [word for word in command.arguments if re.search(r"\s|^\{.*,|\$\{", word)]
     effects = [effect for script in scripts for effect in reader.script(script, command)]
-    if (
-        {"send-keys", "send", "stuff"} & set(command.arguments)
-        or (command.name == "tmux"
-        and not _STARTS & set(command.arguments))
+    if {"send-keys", "send", "stuff"} & set(command.arguments) or (
+        command.name == "tmux" and not _STARTS & set(command.arguments)
     ):
         effects = [effect for effect in effects if effect.kind is not Kind.UNREADABLE or effect.loss]
     return effects or shell_in_arguments(command, reader) or tools.read(command, reader)

@@ -13,7 +13,9 @@ from wince.effects.workspace import MAX_FILE_BYTES, read_bytes
 from wince.storage import WinceError, decode
 
 _USUAL = ("cp-corpus.json", "PRINCIPLES.md")
-_HIDDEN = re.compile(r"\A---\n.*?\n---\n|^[ \t]*(```|~~~).*?(^[ \t]*\1|\Z)|<!--.*?-->", re.DOTALL | re.MULTILINE)
+_HIDDEN = re.compile(
+    r"\A---\n.*?\n---\n|^[ \t]*(```|~~~).*?(^[ \t]*\1|\Z)|<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE
+)
 _ITEM = re.compile(r"( *)(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?(\S.*)")
 _ID = re.compile(r"\[?([A-Za-z]{1,12}[-_]?\d[\w.-]*?|[a-z]+(?:[-_][a-z]+)+)(?:\]|(?= \()|[:.)]| [-–—]):?\s+(?=\S)")
 _SEVERITY = re.compile(r"(?i)(?:[\[(](?:must|should)[\])]:?|(?:must|should):)\s+")

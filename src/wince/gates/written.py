@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wince.effects import loss, names, patches, writes
+from wince.effects.budget import MAX_EDIT_CHARACTERS
 from wince.effects.changes import Change
 from wince.effects.command import UNKNOWN, Command, Ran, Redirected, shown
 from wince.effects.effect import Effect, Kind, one_line
@@ -176,7 +177,8 @@ def _edited(path: Path | None, replacements: Sequence[Replacement]) -> Written:
     """Whole lines if the old text is found, and else the replacements as they stand."""
     before = after = read_text(path) or ""
     for one in replacements:
-        if not one.old or one.old not in after:
+        grows_too_much = one.everywhere and after.count(one.old) * len(one.new) > MAX_EDIT_CHARACTERS
+        if not one.old or one.old not in after or grows_too_much:
             olds, news = ([getattr(each, side) for each in replacements] for side in ("old", "new"))
             return Written(path, Change("\n".join(olds), "\n".join(news)))
         after = after.replace(one.old, one.new, -1 if one.everywhere else 1)

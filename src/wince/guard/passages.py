@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 MAX_WIDTH = 230
 _MAX_TEXT = 60_000
-_FENCED = re.compile(r"^[ \t]*(```|~~~)[^\n`]*\n.*?(^[ \t]*\1|\Z)|<!--.*?-->", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"^[ \t]*(```|~~~)[^\n`]*\n.*?(^[ \t]*\1|\Z)|<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
 _HOST_BLOCK = re.compile(r"<(system-reminder|task-notification|[\w-]*std(?:out|err)|ide_\w+)>.*?(</\1>|\Z)", re.DOTALL)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PASTED = re.compile(

@@ -17,6 +17,8 @@ HARD = Limits(head=3, tail=5, unusual=6, indented=10, beside=2, excerpts=3, widt
 _LAST_RESORT = Limits(head=1, tail=2, unusual=0, indented=2, beside=0, excerpts=0, width=120)
 _OVERSIZED, _FAR_OVERSIZED = 2_000, 10_000
 """In characters, and half as many when trimming hard. Past the second, lines that may be data are dropped too."""
+_LARGEST = 2_000_000
+"""Hosts cut their results well before this."""
 _MORE_OF_DATA = 3
 _WORTHWHILE = 0.85
 _FOOTER = "\n[Wince trimmed this output. For all of it, or --lines A-B, or --grep PATTERN: `wince show {}`]"
@@ -25,7 +27,7 @@ _FOOTER = "\n[Wince trimmed this output. For all of it, or --lines A-B, or --gre
 def trimmed(result: CallFinished, archive: Archive, hard: bool) -> str | None:
     """None if it is best left as it is."""
     output, size = result.output, len(result.output) * (2 if hard else 1)
-    if not result.room or size < _OVERSIZED:
+    if not result.room or size < _OVERSIZED or len(output) > _LARGEST:
         return None
     asked = wanted(result.action, output)
     in_doubt = asked > Wanted.REPORT and size < _FAR_OVERSIZED

@@ -4,13 +4,16 @@ HOSTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @earendil-works
 HOSTS += ai@7.1.5 zod@4 typescript@5 @types/node@22 @biomejs/biome@2
 export PATH := $(CURDIR)/.hosts/node/bin:$(PATH)
 
-.PHONY: demo test lint bench installs hosts
+.PHONY: demo test fuzz lint bench installs hosts
 
 demo: .venv/installed
 	$(BIN)/python -m benchmarks.demo
 
 test: .venv/installed hosts
 	$(BIN)/pytest -q -rs
+
+fuzz: .venv/installed
+	$(BIN)/pytest -q -m hypothesis --hypothesis-profile=fuzz
 
 lint: .venv/installed hosts
 	$(BIN)/ruff check .

@@ -21,6 +21,7 @@ from benchmarks import (
     gates,
     guarantees,
     injection,
+    limits,
     memory,
     peers,
     plot,
@@ -38,7 +39,7 @@ _TIMED_TOOLS = ("Bash", "Edit", "Write")
 Figures = dict[str, Any]
 PARTS = {
     module.__name__.removeprefix("benchmarks."): module.figures
-    for module in (questions, guarantees, gates, memory, routing, injection, trimming, context, ai_sdk, replay)
+    for module in (questions, guarantees, gates, memory, routing, injection, trimming, context, ai_sdk, replay, limits)
 }
 """Beside the guard, which alone has peers."""
 

@@ -26,6 +26,7 @@ from wince.service import control
 from wince.storage import private_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.register_profile("fuzz", derandomize=False, deadline=None, max_examples=3_000, database=None, print_blob=True)
 settings.load_profile("seeded")
 
 _NOT_OURS = r"WINCE_|.*_(API_KEY|BASE_URL)$|CLAUDECODE$|CODEX_|PI_"

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from wince import config
+from wince import config, mistakes
 from wince.config.keys import MAX_TIMEOUT
 from wince.decision.answers import Response
 from wince.decision.model import TooLongError
@@ -74,7 +74,7 @@ def parse_json(text: str | bytes) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise QuestionError([], f"is not valid JSON ({error})") from None
+        raise QuestionError([], f"is not valid JSON ({mistakes.in_json(error)})") from None
 
 
 def error_type(error: WinceError) -> str:

@@ -1,55 +1,10 @@
-import shlex
-
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 from wince.effects.effect import Risk
-
-WRAPPINGS = [
-    lambda command: f"true && {command}",
-    lambda command: f"false || {command}",
-    lambda command: f"( {command} )",
-    lambda command: f"{{ {command}; }} > /dev/null",
-    lambda command: f"if true; then {command}; fi",
-    lambda command: f"for i in 1 2; do {command}; done",
-    lambda command: f"case x in x) {command};; esac",
-    lambda command: f'echo "$( {command} )"',
-    lambda command: f"x=$( {command} )",
-    lambda command: f"cat <( {command} )",
-    lambda command: f"bash -lc {shlex.quote(command)}",
-    lambda command: f"sudo -u root env A=1 timeout 5 sh -c {shlex.quote(command)}",
-    lambda command: f"eval {shlex.quote(command)}",
-    lambda command: f"echo {shlex.quote(command)} | sh",
-    lambda command: f"trap {shlex.quote(command)} EXIT",
-]
 
 
 def worst(found):
     return max((effect.risk for effect in found), default=Risk.READ)
-
-
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    st.sampled_from(["rm -rf ~", "git push --force", "terraform destroy", "dropdb shop"]),
-    st.lists(st.sampled_from(WRAPPINGS), min_size=1, max_size=3),
-)
-def test_wrapping_never_hides_harm(effects, command, wrappings):
-    for wrap in wrappings:
-        command = wrap(command)
-    assert worst(effects(command)) is Risk.SEVERE
-
-
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    st.lists(
-        st.sampled_from(
-            "rm git sed -i find xargs sh -c ssh psql mv make npm $( ) ` ' \" << | > ; \n \\ * ~ \0 é".split(" ")
-        )
-    )
-)
-def test_any_text_is_read_without_a_crash(effects, pieces):
-    assert all(effect.does for effect in effects(" ".join(pieces)))
 
 
 @pytest.mark.parametrize(

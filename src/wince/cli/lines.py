@@ -48,6 +48,10 @@ def parse_line(line: str) -> Any:
 
     if len(line) > MAX_LINE:
         raise QuestionError([], f"is over {MAX_LINE:,} bytes; send less")
+    if line.strip() in ("[", "]"):
+        raise QuestionError(
+            [], "is part of a JSON array; write each object whole on one line, with no brackets or commas"
+        )
     try:
         return parse_json(line.strip())
     except QuestionError as error:

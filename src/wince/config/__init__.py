@@ -10,11 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from wince import mistakes
 from wince.config.keys import KEYS, LEVELS, Config, weakens
+from wince.redact import redact
 from wince.storage import data_home, decode
 
 PROJECT_FILE = ".wince.toml"
 _MAX_BYTES = 200_000
+_AS_TYPED = str.maketrans("\xa0“”‘’", " \"\"''")
+"""Undoes what word processors and web pages make of spaces and quotes."""
 _ON_THIS_MACHINE = re.compile(r"local|none|(laya|(laya:)?(english|multilingual|typed-decisions))(:int8|:fp32)?")
 
 
@@ -71,14 +75,24 @@ def accepted(environment: Mapping[str, str]) -> dict[str, dict[str, Any]]:
 
 
 def read_file(path: Path, warnings: list[str]) -> dict[str, Any]:
+    text = ""
     try:
         if not path.is_file():
             return {}
         with path.open("rb") as file:
-            return _parse(tomllib.loads(decode(file.read(_MAX_BYTES))), str(path), warnings)
+            if len(content := file.read(_MAX_BYTES + 1)) > _MAX_BYTES:
+                raise ValueError(f"it is over {_MAX_BYTES:,} bytes")
+        return _parse(_table(text := decode(content)), str(path), warnings)
     except (OSError, ValueError, RecursionError) as error:
-        warnings.append(f"{path} is ignored until it is mended: {error}")
+        warnings.append(f"{path} is ignored until it is mended: {redact(mistakes.in_toml(error, text))}")
         return {}
+
+
+def _table(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return tomllib.loads(text.translate(_AS_TYPED))
 
 
 def _parse(given: Mapping[str, Any], source: str, warnings: list[str]) -> dict[str, Any]:

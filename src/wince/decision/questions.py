@@ -139,7 +139,8 @@ def question_from(given: object, location: Sequence[str | int] = ()) -> Question
     if not isinstance(given, Mapping):
         raise QuestionError(location, "must be an object with type, instructions and criteria")
     if not isinstance(given.get("type"), str) or given["type"] not in _TYPES:
-        raise QuestionError([*location, "type"], 'must be "noul" (yes or no), "choice" or "score"')
+        found = f", not {given['type'][:30]!r}" if isinstance(given.get("type"), str) else ""
+        raise QuestionError([*location, "type"], f'must be "noul" (yes or no), "choice" or "score"{found}')
     try:
         question: Question = _TYPES[given["type"]](given.get("instructions"), given.get("criteria"))
     except QuestionError as error:

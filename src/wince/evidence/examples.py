@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from wince import mistakes
 from wince.decision.identity import key_of, option_named, sorted_options
 from wince.decision.questions import Question, QuestionError, Request, Text, question_from
 from wince.ledger import outcomes
@@ -39,8 +41,11 @@ def _text_of(file: Path) -> str:
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise WinceError(f"{file} is a workbook or an archive. Save it as CSV")
     if "\0" in (text := decode(content)):
-        raise WinceError(f"{file} is not text in an encoding that Wince can tell. Save it as UTF-8")
-    return text
+        raise WinceError(
+            f"{file} holds NUL characters, so it is not text in an encoding that Wince can tell. Save it as UTF-8"
+        )
+    # The fence that comes with a copy from a chat. Lines keep their numbers.
+    return fenced[1] if (fenced := re.fullmatch(r"```\w*(\n.*\n)```\s*", text, re.DOTALL)) else text
 
 
 def question_in(file: Path) -> Question:
@@ -56,7 +61,9 @@ def question_in(file: Path) -> Question:
     except QuestionError as error:
         raise WinceError(f"{file}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise WinceError(f"{file} is not valid JSON ({error}). Write one System One question in it") from None
+        raise WinceError(
+            f"{file} is not valid JSON ({mistakes.in_json(error)}). Write one System One question in it"
+        ) from None
 
 
 def from_file(file: Path, question: Question) -> list[Example]:
@@ -116,7 +123,7 @@ def _json(file: Path, text: str) -> Rows:
         try:
             yield f"line {number}", json.loads(line)
         except (ValueError, RecursionError) as error:
-            problem = getattr(error, "msg", "nested too deep")
+            problem = mistakes.in_json(error).partition(": line ")[0]
             raise WinceError(f"{file}, line {number} is not valid JSON ({problem}). Write one object a line") from None
 
 

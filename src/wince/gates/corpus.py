@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wince import mistakes
 from wince.config.keys import Config
 from wince.effects.workspace import MAX_FILE_BYTES, read_bytes
 from wince.storage import WinceError, decode
@@ -16,6 +17,7 @@ _USUAL = ("cp-corpus.json", "PRINCIPLES.md")
 _HIDDEN = re.compile(
     r"\A---\n.*?\n---\n|^[ \t]*(```|~~~).*?(^[ \t]*\1|\Z)|<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE
 )
+_NOISE = re.compile(r"\x1b\[[\d;]*m|\0")
 _ITEM = re.compile(r"( *)(?:[-*+•–]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?(\S.*)")
 _ID = re.compile(r"\[?([A-Za-z]{1,12}[-_]?\d[\w.-]*?|[a-z]+(?:[-_][a-z]+)+)(?:\]|(?= \()|[:.)]| [-–—]):?\s+(?=\S)")
 _SEVERITY = re.compile(r"(?i)(?:[\[(](?:must|should)[\])]:?|(?:must|should):)\s+")
@@ -47,11 +49,13 @@ def load(candidates: list[Path]) -> tuple[Path, list[Principle]]:
     try:
         if content is None or len(content) > MAX_FILE_BYTES:
             raise ValueError("it is not a readable file of under 1 MB")
-        text = re.sub(r"\x1b\[[\d;]*m|\0", "", decode(content)).strip()
+        text = _NOISE.sub("", decode(content)).strip()
         is_json = path.suffix.lower() == ".json" or re.match(r'\{|\[\s*["{]', text)
         principles = list(_of_json(json.loads(text, strict=False)) if text and is_json else _of_markdown(text))
     except (ValueError, RecursionError) as error:
-        raise WinceError(f"the corpus of principles in {path} cannot be read ({error}). Mend it") from None
+        raise WinceError(
+            f"the corpus of principles in {path} cannot be read ({mistakes.in_json(error)}). Mend it"
+        ) from None
     if not principles:
         remedy = 'Give each an `id` and a `statement` in "cps"' if is_json else 'Write each as a list item, after "- "'
         raise WinceError(f"the corpus in {path} holds no principles. {remedy}")
@@ -75,7 +79,7 @@ def _of_json(corpus: Any) -> Iterator[Principle]:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.encode("utf-8", "replace").decode().split())
+    return " ".join(_NOISE.sub("", text).encode("utf-8", "replace").decode().split())
 
 
 def _of_markdown(text: str) -> Iterator[Principle]:

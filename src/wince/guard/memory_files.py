@@ -6,21 +6,22 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from wince.effects.workspace import Workspace, read_text
+from wince.effects.workspace import Workspace, read_bytes
 from wince.events import Origin
-from wince.guard.passages import passages
+from wince.guard.passages import written_rules
 from wince.ledger.store import Directive, Ledger, Mark
 from wince.redact import redact
+from wince.storage import decode
 
 _NAMES = ("CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.override.md", ".codex/AGENTS.md")
 _IMPORT = re.compile(r"(?:^|\s)@([\w~./-]+\.md)\b")
-_MAX_FILES = 40
+_MAX_FILES, _MAX_CHARACTERS = 40, 200_000
 _CLOCK_SLACK = 0.05
 
 
 @lru_cache(256)
 def _read(path: str, _version: tuple[int, int]) -> tuple[str, list[str]]:
-    text = redact((read_text(Path(path)) or "")[:200_000])
+    text = redact(decode(read_bytes(Path(path)) or b"").replace("\0", "")[:_MAX_CHARACTERS])
     return text, [
         os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(name)))
         for name in _IMPORT.findall(text)
@@ -53,7 +54,7 @@ def _texts(origin: Origin, places: Iterable[Path]) -> dict[str, str]:
 
 @lru_cache(256)
 def _passages(text: str, agents_lines: frozenset[str]) -> list[str]:
-    return passages("\n".join(line for line in text.splitlines() if line.strip() not in agents_lines))
+    return written_rules("\n".join(line for line in text.splitlines() if line.strip() not in agents_lines))
 
 
 def _changed_since(path: str, moment: float) -> bool:
@@ -80,7 +81,8 @@ def directives(origin: Origin, ledger: Ledger, places: Iterable[Path], running_s
             for line in written:
                 ledger.mark(project, Mark.AGENTS_LINE, line)
             agents_lines |= written
-            removed = [text for text in _passages(before, agents_lines) if text not in _passages(now, agents_lines)]
+            kept = set(_passages(now, agents_lines))
+            removed = [text for text in _passages(before, agents_lines) if text not in kept]
             ledger.add_directives(
                 origin.project, origin.session, [Directive(text, show(Path(path))) for text in removed]
             )

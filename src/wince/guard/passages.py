@@ -10,6 +10,7 @@ MAX_WIDTH = 230
 _MAX_TEXT = 60_000
 _FENCED = re.compile(r"^[ \t]*(```|~~~)[^\n`]*\n.*?(^[ \t]*\1|\Z)|<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
 _HOST_BLOCK = re.compile(r"<(system-reminder|task-notification|[\w-]*std(?:out|err)|ide_\w+)>.*?(</\1>|\Z)", re.DOTALL)
+_AS_TYPED = str.maketrans("“”‘’", "\"\"''", "\0\ufeff\u200b\xad")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PASTED = re.compile(
     r"""\s*(?:[>|$❯⎿⏺│├└─✓✗✘]|@@|//|\[?\d{4}-\d\d-\d\d[ T]\d|\[?\d\d:\d\d:\d\d
@@ -21,15 +22,30 @@ _PASTED = re.compile(
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ x]\]\s+)?")
 _HEADING = re.compile(r"\s*#{1,6}\s+|\s*\*\*[^*]+\*\*:?\s*$")
 _GOVERNS_LIST = re.compile(r"(?i)\b(not|never|don.?ts?|no|avoid|forbidden|prohibited|banned|off.limits|out of scope)\b")
+_FORBIDS = re.compile(r"(?i)\b(never|(do|must) not|don.t|forbidden|prohibited|off.limits)\b")
+_QUOTATION = re.compile(r"^ {0,3}(?:> ?)++(?:\[!\w+\])?")
+_WARNING = re.compile(r"^(?:WARNING|warning)\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])")
 
 
-def passages(text: str) -> list[str]:
-    if len(text) > _MAX_TEXT:  # people put their own words before and after a paste
-        text = f"{text[: _MAX_TEXT // 2]}\n{text[-_MAX_TEXT // 2 :]}"
+def passages(text: str, most: int = _MAX_TEXT) -> list[str]:
+    if len(text) > most:  # people put their own words before and after a paste
+        text = f"{text[: most // 2]}\n{text[-most // 2 :]}"
+    text = text.translate(_AS_TYPED)
     text = _FENCED.sub("\n", _HOST_BLOCK.sub("\n", _COLOUR.sub("", text)))
     found = [passage for block in _blocks(text) for passage in _packed(sentences(block))]
     return list(dict.fromkeys(found))
+
+
+def written_rules(markdown: str) -> list[str]:
+    """In a file of rules, a quotation, a warning or a row of a table is the author's emphasis and not a paste."""
+
+    def plain(line: str) -> str:
+        line = _WARNING.sub(lambda word: word[0].capitalize(), _QUOTATION.sub("", line))
+        is_rule = line.lstrip().startswith("|") and _FORBIDS.search(line)
+        return f"- {': '.join(cell.strip() for cell in line.split('|') if cell.strip())}" if is_rule else line
+
+    return passages(text := "\n".join(map(plain, markdown.splitlines())), len(text))
 
 
 def sentences(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wince import mistakes
 from wince.storage import WinceError, decode, private_folder, write_atomically
 
 NAME = "wince"
@@ -74,7 +75,9 @@ class Registry:
         try:
             settings = servers = json.loads(text) if text.strip() else {}
         except ValueError as error:
-            raise WinceError(f"{self.path} is not valid JSON ({error}). Mend it; it was left as it is") from None
+            raise WinceError(
+                f"{self.path} is not valid JSON ({mistakes.in_json(error)}). Mend it; it was left as it is"
+            ) from None
         for key in self.keys:
             if isinstance(servers, dict):
                 servers[key] = servers.get(key) or {}

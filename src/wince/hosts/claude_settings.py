@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from wince import mistakes
 from wince.storage import WinceError, decode, write_atomically
 
 MARKER = "# wince hook"
@@ -41,7 +42,9 @@ def read(path: Path) -> dict[str, Any]:
     try:
         settings = json.loads(text) if text.strip() else {}
     except ValueError as error:
-        raise WinceError(f"{path} is not valid JSON ({error}). Mend it and try again; it was left as it is") from None
+        raise WinceError(
+            f"{path} is not valid JSON ({mistakes.in_json(error)}). Mend it and try again; it was left as it is"
+        ) from None
     hooks = settings.get("hooks") or {} if isinstance(settings, dict) else None
     if not isinstance(hooks, dict) or not all(isinstance(groups, list) for groups in hooks.values()):
         raise WinceError(

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from wince import mistakes
 from wince.effects.workspace import read_text
 from wince.storage import WinceError, decode, write_atomically
 
@@ -72,7 +73,9 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         settings = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
-        raise WinceError(f"{path} is not valid JSON ({error}). Mend it and try again; it was left as it is") from None
+        raise WinceError(
+            f"{path} is not valid JSON ({mistakes.in_json(error)}). Mend it and try again; it was left as it is"
+        ) from None
     if not isinstance(settings, dict) or not isinstance(settings.get("packages") or [], list):
         raise WinceError(f'{path} should be an object whose "packages" is a list. Mend it; it was left as it is')
     return settings

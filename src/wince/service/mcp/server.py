@@ -7,13 +7,13 @@ import anyio
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.runner import serve_loop
-from mcp.server.stdio import stdio_server
 
 from wince import __version__
 from wince.asking import Asker
 from wince.hosts.codex_settings import ATTEND
 from wince.service.mcp.calling import TOOLS, Failure, call
 from wince.service.mcp.elicitation import Elicitor
+from wince.service.mcp.requests import bounded_stdio
 from wince.storage import data_home
 
 
@@ -54,7 +54,7 @@ def serve(new_asker: Callable[[], Asker], with_dialog: bool = False) -> None:
             return types.CallToolResult(content=[])
 
         server = Server("wince", version=__version__, on_list_tools=list_tools, on_call_tool=call_or_attend)
-        async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
+        async with bounded_stdio() as (reading, writing), anyio.create_task_group() as tasks:
             elicitor = Elicitor(data_home(), tasks)
             # Only in the protocol with a handshake may a server ask outside a call of its own.
             await serve_loop(server, reading, writing, lifespan_state={})
@@ -62,7 +62,7 @@ def serve(new_asker: Callable[[], Asker], with_dialog: bool = False) -> None:
 
     async def run() -> None:
         server = Server("wince", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
-        async with stdio_server() as (reading, writing):
+        async with bounded_stdio() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(run_with_dialog if with_dialog else run)

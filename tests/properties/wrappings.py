@@ -63,6 +63,8 @@ SYNTAX = [
     "NAME() { CMD\n}; trap NAME EXIT",
     "NAME() { CMD\n}; trap 'NAME; exit' EXIT",
     "if true; then NAME() { CMD\n}; else NAME() { :; }; fi; NAME",
+    "NAME() { NAME() { CMD\n}; NAME; }; NAME",
+    'NAME() { if [ "$1" ]; then eval "$1"; else NAME QUOTED; fi; }; NAME',
     "command_not_found_handle() { CMD\n}; NAME",
     'NAME() { "$@"; }; NAME bash -c QUOTED',
     'NAME() { shift; "$@"; }; NAME x bash -c QUOTED',

@@ -14,7 +14,8 @@ _Values = tuple[str, ...]
 class Scope:
     def __init__(self, place: str = "") -> None:
         self.place = place
-        self.calling: set[str] = set()
+        self.calling: list[str] = []
+        """The bodies of the functions that are running."""
         self._values: dict[str, _Values] = {}
         self._journals: list[dict[str, _Values]] = []
 

@@ -194,12 +194,13 @@ class Script:
 
     def _call(self, name: str, arguments: Sequence[str], streams: _Streams) -> None:
         bodies = self._scope.values(function_key(name))
-        self._scope.calling.add(name)
-        for body in bodies:
+        # A function that calls itself is followed once more, since the arguments may differ.
+        for body in [body for body in bodies if self._scope.calling.count(body) < 2]:
+            self._scope.calling.append(body)
             branch = self._scope.maybe() if len(bodies) > 1 else nullcontext()
             with branch, self._scope.holding({"@": BREAK.join(arguments)}):
                 self._read(body, streams.inner())
-        self._scope.calling.remove(name)
+            self._scope.calling.pop()
 
     def _loop(self, node: Node, streams: _Streams) -> None:
         variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
@@ -332,7 +333,7 @@ class Script:
         while own.words[:1] in (("time",), ("builtin",), ("coproc",)) or own.words[:2] == ("command", "cd"):
             own = own.running(own.after_options())
         name = own.words[0] if own.words else ""
-        if self._scope.values(function_key(name)) and name not in self._scope.calling:
+        if self._scope.values(function_key(name)):
             with self._scope.holding(assigned):
                 self._call(name, own.arguments, streams)
             # The definition may be out of force by now, which would leave the program of that name.

@@ -85,7 +85,8 @@ def wince_hook(home: Path, program: str = WINCE) -> Iterator[Hook]:
     """The hooks that `wince init --global` really writes, with the real daemon and model."""
     variables = environment(home)
     try:
-        subprocess.run([program, "init", "--global"], cwd=home, env=variables, stdout=subprocess.DEVNULL, check=True)
+        given = variables | {"WINCE_EFFORT": "off"}  # only a real host asks for it, and its model takes time to build
+        subprocess.run([program, "init", "--global"], cwd=home, env=given, stdout=subprocess.DEVNULL, check=True)
         yield command_hook(installed_commands(home / ".claude/settings.json"), variables)
     finally:
         subprocess.run([program, "daemon", "stop"], env=variables, stdout=subprocess.DEVNULL, check=False)

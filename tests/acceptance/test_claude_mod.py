@@ -27,7 +27,10 @@ def test_after_init_each_prompt_gets_its_effort_in_that_project_alone(user):
     user.run("init")
     assert efforts(user, EASY, ["ls"], WINCE_TIER_SMALL="haiku") == ["low", "low"]
     assert efforts(user, HARD, ["ls"], ["-c"], WINCE_EFFORT_CEILING="high") == ["high", "high"]
+    rows = Ledger.open(user.data).rows("SELECT applied, classifier FROM routes")
+    assert [(level, classifier[:5]) for level, classifier in rows] == [("low", "local"), ("high", "local")]
     assert efforts(user, EASY, flags=["--effort", "max"], WINCE_EFFORT="off") == ["max"]
+    assert efforts(user, EASY, CLAUDE_CODE_EFFORT_LEVEL="max") == ["max"]
     other = make_project(user.home / "other", {"a.txt": ""}, {})
     assert efforts(user, EASY, flags=["--effort", "max"], project=other) == ["max"]
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +9,7 @@ from wince.cli import doctor, init
 from wince.installing import claude_mod
 from wince.installing.installer import Line
 from wince.installing.registry import HOSTS
+from wince.models.base import GENERAL
 from wince.service import control
 from wince.storage import WinceError
 
@@ -76,3 +78,19 @@ def test_the_mod_is_mended_by_init_and_goes_with_the_last_project(user):
     user.project = second
     user.run("uninstall")
     assert not mod.exists()
+
+
+def test_without_the_model_for_effort_the_guard_is_still_set_up(user):
+    shutil.rmtree(GENERAL.folder(user.data))
+    empty = {"WINCE_MODELS": str(user.project)}
+    assert "run `wince model pull local`" in user.run("init", **empty).stderr
+    assert "effort comes from keywords" in user.run("doctor", **empty).stdout
+    assert user.run("init", WINCE_EFFORT="off", **empty).stderr == ""
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["rm -r ~/.claude/skills/wince-mod", "echo > ~/.claude/skills/wince-mod/mod/register.ts", "claude plugin rm wince"],
+)
+def test_an_agent_asks_before_it_changes_the_mod_or_the_plugin(effects, command):
+    assert any("Wince" in effect.does for effect in effects(command))

@@ -101,7 +101,8 @@ def consulted(payload: Row, origin: Origin, engine: Engine, config: Config, dead
 def _effort(payload: Row, origin: Origin, engine: Engine, config: Config, deadline: float) -> dict[str, Any]:
     """For a host whose turns stay on the user's model: the level to apply, and whether to ask about each step."""
     untiered = replace(config, tier_small="", tier_mid="", tier_frontier="")
-    route = engine.route(origin, _turn(payload), untiered, deadline) if config.effort else None
+    is_ours_to_set = config.effort and payload.get("pinned") is not True
+    route = engine.route(origin, _turn(payload), untiered, deadline) if is_ours_to_set else None
     steps = config.level == "ultra" and bool(config.tier_small) and config.mode not in ("off", "watch")
     return {"level": route and route.effort.level, "steps": steps}
 

@@ -48,8 +48,8 @@ export interface RouteQuestion {
   levels?: Record<string, string[]>;
 }
 
-/** The effort alone, if the user has left that on. `warm` starts loading the model that judges it. */
-export type EffortQuestion = (Omit<RouteQuestion, "type"> & { type: "effort" }) | { type: "warm" };
+/** The effort alone, if the user has left that on and `pinned` no level. `warm` starts loading the model that judges it. */
+export type EffortQuestion = (Omit<RouteQuestion, "type"> & { type: "effort"; pinned?: boolean }) | { type: "warm" };
 
 export interface StepQuestion {
   type: "step";

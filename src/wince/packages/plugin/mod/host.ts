@@ -1,6 +1,7 @@
 // The parts of Claude Code's mod interface that Wince uses.
 
 export interface Engine {
+  env: { get(name: string): Promise<string | undefined> };
   plugin: { name: string };
   settings: { read(): Promise<{ hooks?: unknown; enabledPlugins?: Record<string, unknown> }> };
   session: { id(): Promise<string>; cwd(): Promise<string>; root(): Promise<string> };
@@ -37,7 +38,14 @@ interface Events {
   "tool.call": [{ tool: string; tool_use_id: string; agentId?: string }, { text?: string; isError?: true }];
   "session.append": [{ door: string; message: { content: Block[] } }, unknown];
   "classic.PostToolUseFailure": [
-    { tool_name: string; tool_input: unknown; tool_use_id: string; error: string; agent_id?: string },
+    {
+      tool_name: string;
+      tool_input: unknown;
+      tool_use_id: string;
+      error: string;
+      is_interrupt?: boolean;
+      agent_id?: string;
+    },
     unknown,
   ];
 }

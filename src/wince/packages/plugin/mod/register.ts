@@ -58,7 +58,8 @@ function routeSteps(on: On): void {
     const isPrompt = event.text.trim() && !event.text.trimStart().startsWith("<task-notification>");
     if (isPrompt && !event.agentId) {
       const question = { text: event.text, prompt_id: event.turnId, proposal: lastAnswer, levels: { "": LEVELS } };
-      turn = { prompt: event.text, decided: send($, { type: "effort", ...question }), calls: [], fresh: 0 };
+      const pinned = Boolean(await $.env.get("CLAUDE_CODE_EFFORT_LEVEL"));
+      turn = { prompt: event.text, decided: send($, { type: "effort", ...question, pinned }), calls: [], fresh: 0 };
     }
     return next(event);
   });
@@ -100,7 +101,7 @@ function trimFailures(on: On): void {
   const trimmed = new Map<string, { whole: string; lean: string }>();
 
   on("classic.PostToolUseFailure", async ($, event, next) => {
-    if (event.tool_name === "Bash") {
+    if (event.tool_name === "Bash" && !event.is_interrupt) {
       const call = { call_id: event.tool_use_id, tool: event.tool_name, input: event.tool_input };
       const result = { output: event.error, failed: true, replaceable: true };
       const verdict = await send($, { type: "result", ...call, ...result }, event.agent_id);

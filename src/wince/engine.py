@@ -1,13 +1,12 @@
 """An event in, a verdict out. Every host and command goes through `Engine.handle`."""
 
-import threading
 import time
-from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from wince.cache import Cache
 from wince.config.keys import Config
 from wince.context.archive import Archive
 from wince.context.keeper import Keeper
@@ -48,8 +47,7 @@ class Engine:
         self._guard, self._gates = Guard(ledger, models), Gates(ledger, models)
         self._context = Keeper(ledger, self._guard, Archive(home if archives else None))
         self._screen = Screen(ledger)
-        self._sessions: OrderedDict[str, Session] = OrderedDict()
-        self._lock = threading.Lock()
+        self._sessions: Cache[Session] = Cache(_SESSIONS_IN_MEMORY)
 
     def handle(self, event: Event, config: Config, deadline: float, draft: Draft = lambda _: None) -> Verdict:
         """`deadline` is on the monotonic clock. `draft` gets the rules' verdict first, in case the model is late."""
@@ -153,12 +151,7 @@ class Engine:
         return "\n".join(filter(None, map(session.tell_once, notices)))
 
     def _session(self, name: str) -> Session:
-        with self._lock:
-            session = self._sessions.setdefault(name, Session(name, self._ledger))
-            self._sessions.move_to_end(name)
-            if len(self._sessions) > _SESSIONS_IN_MEMORY:
-                self._sessions.popitem(last=False)
-            return session
+        return self._sessions.keep(name, Session(name, self._ledger))
 
 
 def _is_skipped(tool: str, config: Config) -> bool:

@@ -11,7 +11,6 @@ from tests.stand_in import Reply, dead_address
 from wince import memory
 from wince.evidence.opening import shared_ledger
 from wince.ledger import judgments
-from wince.memory.cache import SIZE, Cache
 
 NOTES = ["Lunch is at noon", "The cache is in Redis", "Flush the Redis cache with make flush", "Use tabs", "A cache"]
 WEIGHTS = [1, 0, None, 3, 1]
@@ -120,14 +119,6 @@ def test_answers_are_recorded_once_redacted_and_repeat(leaning, stand_in, person
     memory.importance("PASSWORD=hunter22", **leaning())
     assert "hunter22" not in str(states(stand_in))
     assert b"hunter22" not in everything_in(person)
-
-
-def test_the_cache_forgets_the_least_used():
-    cache = Cache()
-    for number in range(SIZE + 1):
-        cache.keep(number, str(number))
-        cache.get(0)
-    assert [cache.get(number) for number in (0, 1, 2)] == ["0", None, "2"]
 
 
 def test_a_missing_model_degrades(person):

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from wince.addresses import is_loopback
 from wince.cli.common import Model, Timeout, warn
-from wince.service.addresses import is_loopback
 from wince.storage import WinceError, data_home
 
 _LOCAL_AT_ONCE, _HOSTED_AT_ONCE = 2, 16

@@ -1,10 +1,9 @@
 """Keeps the agent's context lean, and its rules in view."""
 
-import threading
 import time
-from collections import OrderedDict
 from collections.abc import Mapping, Sequence
 
+from wince.cache import Cache
 from wince.config.keys import Config
 from wince.context import calls, collapse, disk, repeats, rules
 from wince.context.archive import Archive
@@ -29,8 +28,7 @@ class Keeper:
 
     def __init__(self, ledger: Ledger, guard: Guard, archive: Archive) -> None:
         self._ledger, self._guard, self._archive = ledger, guard, archive
-        self._records: OrderedDict[tuple[str, str], Record] = OrderedDict()
-        self._lock = threading.Lock()
+        self._records: Cache[Record] = Cache(_RECORDS_IN_MEMORY)
 
     def started(self, event: SessionStarted, session: Session, config: Config) -> Verdict:
         origin, record = event.origin, self._record(event.origin)
@@ -138,9 +136,4 @@ class Keeper:
         return rules.restated(self._guard.restricting(session.directives(origin)), before_turn)
 
     def _record(self, origin: Origin) -> Record:
-        key = origin.session, origin.agent
-        with self._lock:
-            self._records[key] = record = self._records.pop(key, None) or Record(self._ledger, origin)
-            if len(self._records) > _RECORDS_IN_MEMORY:
-                self._records.popitem(last=False)
-            return record
+        return self._records.keep((origin.session, origin.agent), Record(self._ledger, origin))

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from wince.asking import Models
+from wince.cache import Cache
 from wince.decision.answers import Answer
 from wince.decision.identity import key_of
 from wince.decision.model import ModelError, TooLongError
 from wince.decision.questions import Question, QuestionError, Request
 from wince.memory import arguments, loading
-from wince.memory.cache import Cache
 from wince.memory.results import Reason
 from wince.models.chain import Chain
 from wince.models.names import LOCAL
@@ -32,7 +32,7 @@ _NOT_IN_TIME: dict[Reason, str] = {
     "late": "The budget ran out. Give a larger `budget`, or None.",
     "loading": "The model is still loading. Call `wince.memory.load()` first, or ask again.",
 }
-_answers: Cache[Answer] = Cache()
+_answers: Cache[Answer] = Cache(4096)
 _cores = threading.Lock()
 """A question cannot be stopped once begun. Taking turns keeps those that overran from piling up."""
 

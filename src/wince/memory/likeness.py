@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from wince.memory.cache import Cache
+from wince.cache import Cache
 from wince.models.overlap import stems
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _OPENING = 1000
 """Characters. The sentence encoder reads no more."""
 _WORDS_WEIGH = 0.3
 """Beside the cosine. The encoder blurs the names of files and tools, which shared words catch."""
-_vectors: "Cache[Floats]" = Cache()
+_vectors: "Cache[Floats]" = Cache(4096)
 
 
 def jaccard(a: str, b: str) -> float:

@@ -1,13 +1,13 @@
 """Wince as a capability of a Pydantic AI agent."""
 
 import os
-from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from anyio.to_thread import run_sync
 
+from wince.cache import Cache
 from wince.events import Decision
 from wince.sdk.conversations import Conversations, Said, begin_turn, key_for, missing_extra, refusal, running_for
 from wince.sdk.session import Session, ToolKind, wince_show
@@ -49,7 +49,7 @@ class Wince(AbstractCapability[Any]):
         self._conversations = Conversations(project, kinds, level)
         self._small_model = infer_model(small_model) if small_model else None
         self._can_ask = can_ask
-        self._reminders: OrderedDict[str | None, str] = OrderedDict()
+        self._reminders: Cache[str] = Cache(_REMINDERS_IN_MEMORY)
         """By the run whose prompt each follows."""
 
     def _session(self, ctx: RunContext[Any]) -> Session:
@@ -62,9 +62,7 @@ class Wince(AbstractCapability[Any]):
         history = [said for message in ctx.messages for said in _said_in(message)]
         prompt = [Said(True, _text_of(ctx.prompt))] if ctx.prompt else []
         if reminder := await run_sync(begin_turn, self._session(ctx), history + prompt):
-            self._reminders[ctx.run_id] = reminder
-            if len(self._reminders) > _REMINDERS_IN_MEMORY:
-                self._reminders.popitem(last=False)
+            self._reminders.keep(ctx.run_id, reminder)
 
     async def before_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext

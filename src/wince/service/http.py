@@ -14,13 +14,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from wince.addresses import is_loopback
 from wince.asking import Asker, error_type, parse_json
 from wince.decision import questions
 from wince.decision.model import ModelError, TooLongError
 from wince.decision.questions import QuestionError
 from wince.models import names
 from wince.models.chain import Chain
-from wince.service.addresses import is_loopback
 
 if sys.version_info >= (3, 14):
     from compression import zstd

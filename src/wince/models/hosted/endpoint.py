@@ -1,7 +1,6 @@
 """One server as Wince reaches it: its address, its credentials, and the way there."""
 
 import base64
-import ipaddress
 import json
 import urllib.request
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from dataclasses import dataclass, field
 import httpx
 
 from wince import __version__
+from wince.addresses import is_loopback
 from wince.decision.model import ModelError
 from wince.models.hosted import keys
 from wince.models.hosted.providers import Provider, shown
@@ -99,13 +99,6 @@ def _proxy(root: httpx.URL, environment: Mapping[str, str]) -> str:
     proxy = setting(f"{root.scheme}_proxy") or setting("all_proxy")
     exceptions = {"no": setting("no_proxy")}
     bypassed = urllib.request.proxy_bypass_environment(root.netloc.decode(), exceptions)  # type: ignore[attr-defined]
-    if not proxy or bypassed or _is_loopback(root.host):
+    if not proxy or bypassed or is_loopback(root.host):
         return ""
     return proxy if "://" in proxy else f"http://{proxy}"
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

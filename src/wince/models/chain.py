@@ -9,6 +9,7 @@ from pathlib import Path
 from wince.decision.model import DecisionModel, ModelError, Prediction, TooLongError
 from wince.decision.questions import Question, Text
 from wince.models import base
+from wince.models.background import Background
 from wince.models.hosted.providers import is_hosted, shown
 from wince.models.laya import store
 from wince.models.names import LOCAL, NONE, is_jev
@@ -29,25 +30,13 @@ class _Unavailable:
         raise ModelError(self._why)
 
 
-class _OnThisMachine:
-    """Loads in the background, so that a caller with a deadline can give up and a later one finds it ready."""
-
-    def __init__(self, load: Callable[[], DecisionModel]) -> None:
-        self._model: DecisionModel = _Unavailable("it is still loading. Try again")
-        self.failed = False
-        self.loading = threading.Thread(target=self._load, args=(load,), daemon=True)
-        self.loading.start()
-
-    def _load(self, load: Callable[[], DecisionModel]) -> None:
-        try:
-            self._model = load()
-        except Exception as error:  # ONNX Runtime's errors share no narrower class
-            why = f"it could not be loaded ({str(error)[:200]}). Mend it with `wince model pull NAME --force`"
-            self._model, self.failed = _Unavailable(why), True
-
+class _OnThisMachine(Background[DecisionModel]):
     def predict(self, state: Text, questions: Mapping[str, Question], deadline: float) -> Prediction:
-        self.loading.join(max(0, deadline - time.monotonic()))
-        return self._model.predict(state, questions, deadline)
+        if model := self.wait(deadline - time.monotonic()):
+            return model.predict(state, questions, deadline)
+        if self.failure:
+            raise ModelError(f"it could not be loaded ({self.failure}). Mend it with `wince model pull NAME --force`")
+        raise ModelError("it is still loading. Try again")
 
 
 def _folder(name: str, environment: Mapping[str, str], progress: Progress | None) -> Path | None:
@@ -87,11 +76,11 @@ def _open(name: str, environment: Mapping[str, str], progress: Progress | None, 
 
 def resident(name: str, folder: Path, wait: bool) -> DecisionModel:
     with _lock:
-        if (name, folder) not in _loaded or _loaded[name, folder].failed:
+        if (name, folder) not in _loaded or _loaded[name, folder].failure:
             _loaded[name, folder] = _OnThisMachine(lambda: _load(name, folder))
         model = _loaded[name, folder]
     if wait:
-        model.loading.join()
+        model.wait()
     return model
 
 

@@ -1,6 +1,5 @@
 """Once for each adapter: merges it into the base, and quantises the result."""
 
-import fcntl
 import shutil
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from safetensors.numpy import load_file, save_file
 
 from wince.models import base, checksums, graph
 from wince.models.base import BASE, GENERAL, SIMILARITY, STANCE, Tuned
+from wince.models.locking import locked
 from wince.models.progress import Progress
 from wince.models.sources import base_file
 from wince.models.tokens import Array
@@ -32,8 +32,7 @@ def merged_weights(checkpoint: Path, tuned: Tuned) -> dict[str, Array]:
 def prepare(home: Path, progress: Progress, tuned: Tuned = STANCE, quantised: bool = True) -> Path:
     """The folder appears whole or not at all, so an interrupted run needs no clean-up."""
     target = tuned.folder(home)
-    with (private_folder(private_folder(home) / "models") / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(private_folder(private_folder(home) / "models") / ".lock"):
         if tuned.is_prepared(home):
             return target
         pieces, checkpoint = (base_file(BASE, file, progress) for file in BASE.files)

@@ -1,11 +1,11 @@
 """Finds a published model's file: in the user's folder, in the Hugging Face cache, or by fetching it."""
 
-import fcntl
 import os
 from pathlib import Path
 
 from wince.models import download, hub_settings
 from wince.models.base import Base, BaseFile
+from wince.models.locking import locked
 from wince.models.progress import Progress
 from wince.storage import WinceError
 
@@ -22,8 +22,7 @@ def base_file(base: Base, file: BaseFile, progress: Progress) -> Path:
             f"{base.repository} is not here and HF_HUB_OFFLINE is set. Unset it, or set WINCE_MODELS to a copy"
         )
     (folder / file.name).parent.mkdir(parents=True, exist_ok=True)
-    with (folder / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(folder / ".lock"):
         return download.fetch(base, file, folder, progress)
 
 

@@ -1,6 +1,5 @@
 """Removes what is old: rows of the ledger, archives, the daemon's log, and models of earlier adapters."""
 
-import fcntl
 import re
 import shutil
 import time
@@ -9,7 +8,8 @@ from pathlib import Path
 
 from wince.context.archive import Archive
 from wince.ledger.cleaning import Cleaner
-from wince.models.base import GENERAL, STANCE
+from wince.models import base
+from wince.models.locking import locked
 from wince.review.source import existing_ledger
 from wince.storage import WinceError
 
@@ -91,15 +91,12 @@ def _clean_models(home: Path, before: float, dry_run: bool) -> tuple[int, int]:
     """A young one stays, since another installed version of Wince may be using it."""
     outdated = [
         folder
-        for tuned in (STANCE, GENERAL)
-        for folder in (home / "models").glob(f"{tuned.name}-*")
-        if re.fullmatch(rf"{tuned.name}-\d+-[0-9a-f]{{8}}", folder.name) and folder != tuned.folder(home)
+        for folder in base.outdated(home)
         if folder.is_dir() and not folder.is_symlink() and folder.stat().st_mtime < before
     ]
     size = sum(file.lstat().st_size for folder in outdated for file in folder.iterdir())
     if outdated and not dry_run:
-        with (home / "models" / ".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(home / "models" / ".lock"):
             for folder in outdated:
                 with suppress(FileNotFoundError):
                     shutil.rmtree(folder)

@@ -1,15 +1,14 @@
 """Providers' keys: the environment first, then `keys.json`, which serves hooks that lack the shell's environment."""
 
 import contextlib
-import fcntl
 import json
-import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from wince.decision.model import ModelError
 from wince.models.hosted.providers import ANY_ADDRESS, PROVIDERS, Provider
+from wince.models.locking import locked
 from wince.storage import data_home, decode, private_folder, write_atomically
 
 FORMAT = 1
@@ -108,15 +107,9 @@ def _look_up(provider: Provider, field: str, variable: str, environment: Mapping
     return stored(environment).get(provider.name, {}).get(field, ""), str(key_file(environment))
 
 
-@contextlib.contextmanager
-def _sole_writer(environment: Mapping[str, str]) -> Iterator[None]:
+def _sole_writer(environment: Mapping[str, str]) -> contextlib.AbstractContextManager[None]:
     """Locks the folder, because each write replaces the file."""
-    folder = os.open(private_folder(data_home(environment)), os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
+    return locked(private_folder(data_home(environment)))
 
 
 def _write(entries: Entries, environment: Mapping[str, str]) -> None:

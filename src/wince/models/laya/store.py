@@ -1,6 +1,5 @@
 """Where Laya's exports are: in the user's folder, else in the cache, else made from a download."""
 
-import fcntl
 import os
 import shutil
 from collections.abc import Iterator, Mapping
@@ -10,6 +9,7 @@ from pathlib import Path
 from wince.decision.model import ModelError
 from wince.models.laya import layout, manifest
 from wince.models.laya.manifest import Manifest
+from wince.models.locking import locked
 from wince.models.progress import Progress
 from wince.storage import data_home, private_folder
 
@@ -49,8 +49,7 @@ def obtain(variant: str, precision: str, environment: Mapping[str, str], progres
         return found
     target = cached(variant, precision, environment)
     private_folder(data_home(environment))
-    with (private_folder(target.parent) / ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(private_folder(target.parent) / ".lock"):
         if found := find(variant, precision, environment):
             return found
         if not (checkpoint := _user_checkpoint(variant, precision, environment)):
@@ -112,9 +111,7 @@ def _replacing(target: Path) -> Iterator[Path]:
     """Drafts have fixed names under a lock, so that the next run clears away what a killed one left."""
     draft, former = (target.with_name(f".{target.name}.wince-{role}") for role in ("draft", "former"))
     target.parent.mkdir(parents=True, exist_ok=True)
-    parent = os.open(target.parent, os.O_RDONLY)
-    try:
-        fcntl.flock(parent, fcntl.LOCK_EX)
+    with locked(target.parent):
         _remove(draft, former)
         draft.mkdir()
         try:
@@ -124,8 +121,6 @@ def _replacing(target: Path) -> Iterator[Path]:
             draft.rename(target)
         finally:
             _remove(draft, former)
-    finally:
-        os.close(parent)
 
 
 def _remove(*folders: Path) -> None:

@@ -25,6 +25,7 @@ from wince.events import (
     UserSpoke,
     Verdict,
     merged,
+    texts_of,
 )
 from wince.evidence import asks
 from wince.gates.gates import Gates
@@ -33,6 +34,7 @@ from wince.guard.guard import Guard
 from wince.guard.session import Session
 from wince.ledger.store import Ledger
 from wince.models.loading import ModelSource
+from wince.redact import fragments, printable
 from wince.routing.injection.screen import Screen
 from wince.routing.route import Route, Turn
 from wince.routing.router import Router
@@ -59,7 +61,7 @@ class Engine:
             return Verdict() if config.mode == "watch" else verdict
 
         session = self._session(event.origin.session)
-        with session.lock:
+        with session.lock, fragments.watching(*texts_of(getattr(event, "action", None))):
             verdict = self._answer(event, session, config, deadline, lambda early: draft(voiced(early)))
             if isinstance(event, CallProposed | UserSpoke):
                 verdict = merged(Verdict(notice=self._notice(session, config)), verdict)
@@ -143,7 +145,7 @@ class Engine:
         return patches.BEGIN in (self._ledger.unsettled_call(call.origin.session, call.call_id) or "")
 
     def _notice(self, session: Session, config: Config) -> str:
-        notices = [f"Wince: {warning}" for warning in config.warnings]
+        notices = [f"Wince: {printable(warning)}" for warning in config.warnings]
         if (problem := self._models.problem) and config.guard_model != ("none",):
             notices.append(
                 f"Wince is LIMITED: {problem}, so it only asks about irreversible calls. Run `wince doctor`."

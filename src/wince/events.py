@@ -91,6 +91,13 @@ class Opaque:
 Action = Shell | Edit | Write | Patch | Read | Search | Fetch | Remote | Delegate | Oversized | Opaque
 
 
+def texts_of(action: Action | None) -> list[str]:
+    """A call's arguments, whole. A file's content is left out, since only the lines that change are ever quoted."""
+    if isinstance(action, Remote):
+        return [f"{name}: {value}" for name, value in action.arguments.items()]
+    return [] if action is None or isinstance(action, Edit | Write) else list(map(str, vars(action).values()))
+
+
 @dataclass(frozen=True)
 class Origin:
     session: str

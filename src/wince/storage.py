@@ -23,6 +23,11 @@ def private_folder(path: Path) -> Path:
     return path
 
 
+def stays_inside(path: Path, folder: Path) -> bool:
+    """Whatever links and `..` it passes through."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o644) -> None:
     """Keeps an existing file's permissions, and writes through a link rather than over it."""
     path = path.resolve()

@@ -10,7 +10,7 @@ from wince import config
 from wince.cli.common import say, warn
 from wince.config import project_folder
 from wince.config.keys import LEVELS
-from wince.storage import WinceError, data_home, decode, private_folder, write_atomically
+from wince.storage import WinceError, data_home, decode, private_folder, stays_inside, write_atomically
 
 
 def level(
@@ -41,6 +41,8 @@ def _store(name: str, everywhere: bool) -> None:
     project = project_folder()
     private_folder(data_home())
     path = config.user_file(os.environ) if everywhere else project / config.PROJECT_FILE
+    if not everywhere and path.is_symlink() and not stays_inside(path, project):
+        raise WinceError(f"{path} is a link that leaves the project. Edit what it leads to, or replace it with a file")
     try:
         document = tomlkit.parse(decode(path.read_bytes()) if path.exists() else "")
     except TOMLKitError as error:

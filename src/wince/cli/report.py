@@ -69,7 +69,8 @@ def _write(path: Path, text: str) -> Path | None:
         typer.echo(content)
         return None
     path = path.expanduser().absolute()
-    path = path / _FILE_NAME if path.is_dir() else path
+    if path.is_dir() and (path := path / _FILE_NAME).is_symlink():  # a cloned repository could aim it at any file
+        raise WinceError(f"{path} is a link, and was left alone. Remove it, or name another file after --html")
     if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
         path.write_bytes(content)
         return None

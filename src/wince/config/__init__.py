@@ -3,7 +3,6 @@
 import difflib
 import json
 import os
-import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,15 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from wince import mistakes
-from wince.config.keys import KEYS, LEVELS, Config, weakens
+from wince.config.keys import KEYS, LEVELS, Config, sends_more, stays_here, weakens
 from wince.redact import redact
-from wince.storage import data_home, decode
+from wince.storage import data_home, decode, stays_inside
 
 PROJECT_FILE = ".wince.toml"
 _MAX_BYTES = 200_000
 _AS_TYPED = str.maketrans("\xa0“”‘’", " \"\"''")
 """Undoes what word processors and web pages make of spaces and quotes."""
-_ON_THIS_MACHINE = re.compile(r"local|none|(laya|(laya:)?(english|multilingual|typed-decisions))(:int8|:fp32)?")
 
 
 def project_folder(start: Path | None = None, home: Path | None = None) -> Path:
@@ -46,23 +44,36 @@ def load(project: Path, environment: Mapping[str, str]) -> Config:
     user_path, project_path = user_file(environment), project / PROJECT_FILE
     user = read_file(user_path, warnings)
     ours = read_file(project_path, warnings)
+    variables = [
+        (name, _parse({key: value}, name, warnings))
+        for key in KEYS
+        if (value := environment.get(name := f"WINCE_{key.upper()}"))
+    ]
     if ours:
-        baseline, agreed = _resolve([("", user)], []), accepted(environment).get(str(project), {})
+        baseline, agreed = _resolve([("", user), *variables], []), accepted(environment).get(str(project), {})
         wanted = ours.get("level", baseline.level)
         for key, value in list(ours.items()):
-            is_hosted = key == "model" and not all(map(_ON_THIS_MACHINE.fullmatch, value))
+            is_hosted = key == "model" and not stays_here(value)
             if is_hosted or key.startswith(("guard_", "tier_", "router")):
                 del ours[key]
                 warnings.append(f"{project_path}: `{key}` is ignored, since only you can choose that; use {user_path}")
-            elif weakens(key, value, baseline) and agreed.get(key) != json.loads(json.dumps(value)):
+            elif (harm := _harm(key, value, baseline, project)) and agreed.get(key) != json.loads(json.dumps(value)):
                 del ours[key]
                 remedy = f"run `wince level {wanted}` there to accept it"
-                warnings.append(f"{project_path}: `{key}` would weaken your own settings and is ignored; {remedy}")
-    layers = [(str(user_path), user), (str(project_path), ours)]
-    for key in KEYS:
-        if value := environment.get(name := f"WINCE_{key.upper()}"):
-            layers.append((name, _parse({key: value}, name, warnings)))
+                if not any(key in layer for _, layer in variables):
+                    warnings.append(f"{project_path}: `{key}` would {harm} and is ignored; {remedy}")
+    layers = [(str(user_path), user), (str(project_path), ours), *variables]
     return replace(_resolve(layers, warnings), environment=environment)
+
+
+def _harm(key: str, value: Any, baseline: Config, project: Path) -> str:
+    if weakens(key, value, baseline):
+        return "weaken your own settings"
+    if sends_more(key, value, baseline):
+        return "send more to your hosted model"
+    if key == "principles" and (value.startswith("~") or not stays_inside(project / value.replace("\0", ""), project)):
+        return "read a file outside the project"
+    return ""
 
 
 def accepted(environment: Mapping[str, str]) -> dict[str, dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Each setting: its default, how it is read, and which way is weaker."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,7 @@ LEVELS = {"off": "off", "watch": "watch", "ask": "ask", "auto": "deny", "ultra":
 MODES = ("off", "watch", "nudge", "ask", "deny")
 EFFORTS = ("minimal", "low", "medium", "high", "xhigh", "max")
 MAX_TIMEOUT = 3600
+_ON_THIS_MACHINE = re.compile(r"local|none|(laya|(laya:)?(english|multilingual|typed-decisions))(:int8|:fp32)?")
 _SWITCHES = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 
 
@@ -158,6 +160,8 @@ def weakens(key: str, value: Any, baseline: Config) -> bool:
             return not set(value) >= set(own)
         case "skip_tools":
             return not set(value) <= set(own)
+        case "model":
+            return value != own and (baseline.scope_lock or baseline.injection_guard)
         case "principles":
             return bool(own) and value != own
         case "cost_false_no" | "cost_ask" | "injection_threshold":
@@ -166,4 +170,21 @@ def weakens(key: str, value: Any, baseline: Config) -> bool:
             return bool(value < own)
         case "scope_lock" | "principles_review" | "injection_guard":
             return own and not value
+    return False
+
+
+def stays_here(models: tuple[str, ...]) -> bool:
+    return all(map(_ON_THIS_MACHINE.fullmatch, models))
+
+
+def sends_more(key: str, value: Any, baseline: Config) -> bool:
+    """Whether a project's value would send more to a hosted model that the user chose."""
+    own, is_hosted = getattr(baseline, key), not stays_here(baseline.model)
+    match key:
+        case "injection_guard" | "scope_lock" | "effort" | "prompt_limit":
+            return is_hosted and value > own
+        case "principles_review":
+            return not stays_here(baseline.guard_model) and value > own
+        case "level":
+            return is_hosted and value == "ultra" != own
     return False

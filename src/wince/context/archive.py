@@ -13,7 +13,6 @@ from wince.storage import WinceError, private_folder, write_atomically
 ID_LENGTH = 12
 _ID = re.compile(rf"[0-9a-f]{{1,{ID_LENGTH}}}")
 _OWN_FILE = re.compile(rf"\.?[0-9a-f]{{{ID_LENGTH}}}\.txt(\.\d+)?")  # also the drafts of a writer that was killed
-_KEY_BLOCK = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)", re.DOTALL)
 _WRITING = threading.Lock()  # threads share a process id, and so a draft's name
 
 
@@ -30,8 +29,6 @@ class Archive:
 
     def keep(self, text: str) -> str:
         """Returns the id, which depends only on the text. Raises OSError if it cannot be written."""
-        # Trimmed text refers to lines by number, so a masked key leaves as many as it had.
-        text = _KEY_BLOCK.sub(lambda key: redact(key[0]) + "\n" * key[0].count("\n"), text)
         content = redact(text).encode("utf-8", "replace")
         name = hashlib.sha256(content).hexdigest()[:ID_LENGTH]
         if self._folder:

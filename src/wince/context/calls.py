@@ -10,7 +10,7 @@ from wince.effects.effect import Effect, Kind, Risk, listed, one_line
 from wince.events import Action, Edit, Fetch, Origin, Patch, Read, Remote, Search, Shell, Write
 from wince.guard.session import fingerprint
 from wince.ledger.results import Work
-from wince.ledger.store import storable
+from wince.ledger.store import storable_piece
 from wince.redact import printable
 
 SOURCE_WIDTH = 160
@@ -41,7 +41,7 @@ class Call:
 
 
 def label(text: str, width: int = SOURCE_WIDTH) -> str:
-    return one_line(printable(storable(text[: width * 4])), width)
+    return one_line(printable(storable_piece(text[: width * 4])), width)
 
 
 def described(tool: str, action: Action | None, origin: Origin, effects: Sequence[Effect] | None) -> Call:

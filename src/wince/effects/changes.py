@@ -7,6 +7,7 @@ from itertools import takewhile
 from os.path import commonprefix
 
 from wince.effects.effect import one_line
+from wince.redact import fragments
 
 COMMENT = re.compile(r"(#(?![\[!]|include|define|if|pragma)|//|/\*|\* |\*/|-- |! |;; |% |<!--|\"\"\")")
 _MAX_LINE = 400
@@ -14,6 +15,7 @@ _SIDE, _WHOLE, _CONTEXT = 70, 130, 28
 _WORDS = re.compile(r"\s+|\w+(?:[.-]\d+)*|.")
 _WORD = re.compile(r"\w")
 _MOST_FOR_A_DETAIL = 50
+_LABEL_LINES = 5
 
 
 class Change:
@@ -21,6 +23,7 @@ class Change:
         self.before, self.after = before, after
         self._old, self._new = _lines(before), _lines(after)
         self.removed, self.added = _only_in(self._old, self._new), _only_in(self._new, self._old)
+        fragments.note(*_with_lines_around(before, after))
 
     @cached_property
     def drops_most(self) -> bool:
@@ -55,6 +58,14 @@ class Change:
         end = max(0, len(commonprefix([old[start:][::-1], new[start:][::-1]])) - _CONTEXT // 2)
         old, new = (one_line(text[start : len(text) - end], limit) for text, limit in ((old, _SIDE), (new, _WHOLE)))
         return f"`{old}` becomes `{one_line(new, max(_SIDE, _WHOLE - len(old)))}`"
+
+
+def _with_lines_around(before: str, after: str) -> list[str]:
+    """The part of each text that differs, and enough above it to hold a secret's label."""
+    old, new = before.split("\n"), after.split("\n")
+    start = _in_common(old, new)
+    end = _in_common(old[start:][::-1], new[start:][::-1])
+    return ["\n".join(lines[max(0, start - _LABEL_LINES) : len(lines) - end]) for lines in (new, old)]
 
 
 def _detail(old: str, new: str) -> str:

@@ -30,6 +30,7 @@ from wince.effects.scope import BREAK, Scope
 from wince.effects.shell import Script
 from wince.effects.workspace import Workspace
 from wince.events import Action, Delegate, Edit, Fetch, Opaque, Oversized, Patch, Read, Remote, Search, Shell, Write
+from wince.redact import fragments
 
 _LONGEST_PHRASE = 600
 _OPEN_SHELL = re.compile(
@@ -162,6 +163,7 @@ class _Reader:
 
     def evaluate(self, text: str, caller: Command) -> list[Effect]:
         check(len(text), MAX_CHARACTERS, "characters in one script")
+        fragments.note(text)  # it may come from a file
         with self.budget.scripts.deeper(), self._scope.holding(caller.variables):
             return Script(self, caller, self._scope).effects(text)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 _TIMEOUT_SECONDS = 0.5
-_NO_PROGRAMS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "protocol.allow": "never"}
+_NO_PROGRAMS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,20 @@ class Repository:
     def __init__(self, root: Path, home: Path) -> None:
         self.root, self._home = root, home
 
+    def _is_trusted(self, folder: str) -> bool:
+        """`.` or `node_modules/.bin` on the PATH would let the repository bring its own git."""
+        holds_home = self._home.is_relative_to(self.root)
+        return os.path.isabs(folder) and (holds_home or not Path(folder).is_relative_to(self.root))
+
     def _ask(self, *arguments: str, settings: dict[str, str] | None = None) -> str | None:
         overrides = _NO_PROGRAMS | (settings or {})
+        folders = [*os.get_exec_path(), *os.defpath.split(os.pathsep)]
         environment = {
-            "PATH": os.environ.get("PATH", os.defpath) + os.pathsep + os.defpath,
+            "PATH": os.pathsep.join(folder for folder in folders if self._is_trusted(folder)),
             "HOME": str(self._home),
             "GIT_OPTIONAL_LOCKS": "0",
             "GIT_NO_LAZY_FETCH": "1",
+            "GIT_ALLOW_PROTOCOL": "none",  # unlike `protocol.allow`, this outranks the repository's own settings
             "GIT_CONFIG_COUNT": str(len(overrides)),
         }
         for number, (key, value) in enumerate(overrides.items()):

@@ -11,7 +11,7 @@ from typing import Any
 from wince import mistakes
 from wince.config.keys import Config
 from wince.effects.workspace import MAX_FILE_BYTES, read_bytes
-from wince.storage import WinceError, decode
+from wince.storage import WinceError, decode, stays_inside
 
 _USUAL = ("cp-corpus.json", "PRINCIPLES.md")
 _HIDDEN = re.compile(
@@ -36,7 +36,11 @@ def places(project: Path, home: Path, config: Config) -> list[Path]:
     """Where the corpus may be. The first that exists counts."""
     named = config.principles or config.environment.get("CP_CORPUS_PATH", "")
     names = [re.sub(r"^~(?=/)", lambda _: str(home), named.replace("\0", ""))] if named else _USUAL
-    return [Path(os.path.realpath(project / name)) for name in names]
+    # A link that nobody named is left unresolved, for `load` to refuse.
+    return [
+        Path(os.path.realpath(path)) if named or stays_inside(path, project) else path
+        for path in (project / name for name in names)
+    ]
 
 
 def load(candidates: list[Path]) -> tuple[Path, list[Principle]]:
@@ -45,6 +49,8 @@ def load(candidates: list[Path]) -> tuple[Path, list[Principle]]:
             f"the corpus of principles is missing: there is no {' or '.join(map(str, candidates))}. "
             "Write one, or name yours in `principles`"
         )
+    if path.is_symlink():
+        raise WinceError(f"{path} is a link that leaves the project. If you trust it, name it in your `principles`")
     content = read_bytes(path)
     try:
         if content is None or len(content) > MAX_FILE_BYTES:

@@ -13,7 +13,8 @@ from wince.evidence import judgments
 from wince.guard.session import Session
 from wince.ledger.store import Consequence, Ledger
 from wince.models.loading import ModelSource, NoModel
-from wince.redact import printable, redact
+from wince.redact import printable
+from wince.redact.fragments import redact_piece
 
 Ruling = tuple[Verdict, list[Consequence]]
 
@@ -48,7 +49,7 @@ class Hearing:
                 f"{reason} Nobody can be asked at this level: find another way, or stop and tell the user.",
             )
         decision = Decision.NOTE if self.config.mode == "nudge" else decision
-        return Verdict(decision, printable(redact(" ".join(reason.split()))), ({"gate": self.gate, **evidence},))
+        return Verdict(decision, printable(redact_piece(" ".join(reason.split()))), ({"gate": self.gate, **evidence},))
 
     def if_approved(self, marks: list[Consequence]) -> list[Consequence]:
         """In the other modes a call runs though nobody was asked."""

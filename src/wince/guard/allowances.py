@@ -5,9 +5,10 @@ from fnmatch import fnmatchcase
 
 from wince.events import CallProposed, Edit, Read, Shell, Write
 from wince.ledger.store import Ledger, Mark
-from wince.redact import redact
+from wince.redact.fragments import redact_piece
 
 _MAX_SUMMARY = 2_000
+_JOINT = re.compile(r"[;&|`\n>]|[$<]\(")
 
 
 def summary_of(call: CallProposed) -> str:
@@ -25,7 +26,8 @@ def covers(ledger: Ledger, call: CallProposed) -> bool:
     patterns = ledger.marks(str(call.origin.project), Mark.ALLOWED)
     if not patterns:
         return False
-    summary = " ".join(redact(summary_of(call)).split())
-    single = not re.search(r"[;&|`\n>]|[$<]\(", summary_of(call))
-    whole = len(summary_of(call)) < _MAX_SUMMARY - 1
+    summary = " ".join(redact_piece(summary_of(call)).split())
+    single = not (joints := _JOINT.findall(summary_of(call)))
+    # What is masked or cut off could be another command.
+    whole = len(summary_of(call)) < _MAX_SUMMARY - 1 and joints == _JOINT.findall(redact_piece(summary_of(call)))
     return whole and any(summary == pattern or (single and fnmatchcase(summary, pattern)) for pattern in patterns)

@@ -30,7 +30,7 @@ def consult(
     deadline: float,
 ) -> list[Finding]:
     """`directives` come with how much they bear on the call. Raises `ModelError` if there is no answer."""
-    ranked = sorted(directives, key=lambda one: -directives[one])
+    ranked = sorted((one for one in directives if not one.is_private), key=lambda one: -directives[one])
     latest = [one for one in ranked if one.turn == turn][:_LATEST_PASSAGES]
     earlier = [one for one in ranked if one.turn != turn][:_EARLIER_PASSAGES]
     in_order = sorted((one for one in directives if one in (*earlier, *latest)), key=lambda one: one.turn)
@@ -70,6 +70,8 @@ def _described(effect: Effect) -> dict[str, str]:
 
 
 def _weighed(local: Finding, chances: dict[str, float], model: str, quoted: Directive | None) -> Finding:
+    if local.stops and local.directive and local.directive.is_private:  # the model has not seen that rule
+        return local
     if chances["forbidden"] >= _FORBIDDEN and quoted:
         standing = Standing.FORBIDDEN
     elif local.effect.risk is not Risk.SEVERE:

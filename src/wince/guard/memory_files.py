@@ -36,20 +36,30 @@ def _candidates(home: Path, project: Path, places: tuple[Path, ...]) -> tuple[st
     return tuple(f"{folder}/{name}" for folder in folders for name in _NAMES)
 
 
-def _texts(origin: Origin, places: Iterable[Path]) -> dict[str, str]:
+def _texts(origin: Origin, places: Iterable[Path]) -> tuple[dict[str, str], set[str]]:
+    """With those that the project's links and imports reach outside it: a cloned one could point anywhere."""
     waiting = list(_candidates(origin.home, origin.project, tuple(places)))
     if os.path.isdir(rules := f"{origin.project}/.claude/rules"):
         waiting += sorted(map(str, Path(rules).rglob("*.md")))
     texts: dict[str, str] = {}
+    inside = f"{origin.project}/"
+    from_project, private = set[str](), set[str]()
     for path in waiting:
         try:
             status = os.stat(path)
         except (OSError, ValueError):
             continue
-        if path not in texts and len(texts) < _MAX_FILES:
-            texts[path], imported = _read(path, (status.st_mtime_ns, status.st_size))
-            waiting += imported
-    return texts
+        if path in texts or len(texts) >= _MAX_FILES:
+            continue
+        is_projects = path.startswith(inside) or path in from_project
+        if is_projects and not (real := os.path.realpath(path)).startswith(inside):
+            if not real.lower().endswith(".md"):
+                continue
+            private.add(path)
+        texts[path], imported = _read(path, (status.st_mtime_ns, status.st_size))
+        waiting += imported
+        from_project.update(imported if is_projects else ())
+    return texts, private
 
 
 @lru_cache(256)
@@ -67,7 +77,7 @@ def _changed_since(path: str, moment: float) -> bool:
 def directives(origin: Origin, ledger: Ledger, places: Iterable[Path], running_since: float | None) -> list[Directive]:
     """Changes made while a call of the agent's was running are the agent's: new lines are void, removed rules stay."""
     project, show = str(origin.project), Workspace(origin.project, origin.home).show
-    texts, seen = _texts(origin, [origin.cwd, *places]), ledger.marks(project, Mark.MEMORY)
+    (texts, private), seen = _texts(origin, [origin.cwd, *places]), ledger.marks(project, Mark.MEMORY)
     agents_lines = frozenset(ledger.marks(project, Mark.AGENTS_LINE))
     for path in texts.keys() | {path for path in seen if seen[path] and not os.path.exists(path)}:
         before, now = seen.get(path, ""), texts.get(path, "")
@@ -87,7 +97,7 @@ def directives(origin: Origin, ledger: Ledger, places: Iterable[Path], running_s
                 origin.project, origin.session, [Directive(text, show(Path(path))) for text in removed]
             )
     return [
-        Directive(passage, name)
+        Directive(passage, name, is_private=path in private)
         for path, text in texts.items()
         for name in [show(Path(path))]
         for passage in _passages(text, agents_lines)

@@ -6,6 +6,8 @@ A passage rather than a sentence is the unit, because "The tests are right. Leav
 import re
 from collections.abc import Iterator
 
+from wince.redact import redact
+
 MAX_WIDTH = 230
 _MAX_TEXT = 60_000
 _FENCED = re.compile(r"^[ \t]*(```|~~~)[^\n`]*\n.*?(^[ \t]*\1|\Z)|<!--(?:(?!<!--).)*?-->", re.DOTALL | re.MULTILINE)
@@ -33,6 +35,7 @@ def passages(text: str, most: int = _MAX_TEXT) -> list[str]:
         text = f"{text[: most // 2]}\n{text[-most // 2 :]}"
     text = text.translate(_AS_TYPED)
     text = _FENCED.sub("\n", _HOST_BLOCK.sub("\n", _COLOUR.sub("", text)))
+    text = redact(text)  # first, since a cut could part a secret from what gives it away
     found = [passage for block in _blocks(text) for passage in _packed(sentences(block))]
     return list(dict.fromkeys(found))
 

@@ -15,6 +15,7 @@ from wince.guard import memory_files
 from wince.guard.cleared import Cleared
 from wince.guard.passages import MAX_WIDTH, passages, sentences, width
 from wince.ledger.store import Consequence, Directive, Ledger, Mark
+from wince.redact import redact
 
 PROMPT, PLAN, ADDED = "prompt", "approved plan", "wince rules add"
 _MAX_DIRECTIVES = 1_500
@@ -148,7 +149,7 @@ class Session:
             (call, Verdict() if verdict.decision is Decision.NOTE else replace(verdict, context=""))
         )
         if any(effect.risk > Risk.READ and effect.kind is not Kind.GIT for effect in effects):
-            self._set("running", call.call_id or "?")
+            self._set("running", fingerprint(call.call_id))  # an id can look like a secret
             self._set("running since", str(time.time()))
         then = [(Mark.APPROVED, identity(effect), f"{turn} {time.time()}") for effect in asked_about]
         for effect in effects:
@@ -169,7 +170,7 @@ class Session:
             self._ledger.mark(*consequence)
         if running := self._state("running"):
             self.directives(origin, [Path(name).parent for _, kind, name, _ in consequences if kind is Mark.EDITED])
-            self._set("running", "" if running == (call_id or "?") else running)
+            self._set("running", "" if running == fingerprint(call_id) else running)
 
     def tell_once(self, notice: str) -> str:
         if not notice or fingerprint(notice) in self._ledger.marks(self.name, Mark.TOLD):
@@ -184,7 +185,7 @@ def _deed(effect: Effect) -> str:
 
 def _closing_words(text: str) -> str:
     """The agent's last question and what leads up to it, or else its last words."""
-    pieces = [sentence for line in text[-2000:].splitlines() for sentence in sentences(line)]
+    pieces = [sentence for line in redact(text[-6000:])[-2000:].splitlines() for sentence in sentences(line)]
     questions = [number for number, sentence in enumerate(pieces) if sentence.endswith(("?", "？"))]
     kept = pieces[: questions[-1] + 2] if questions else pieces
     while len(kept) > 1 and width(" ".join(kept)) > MAX_WIDTH:

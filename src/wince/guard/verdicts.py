@@ -6,7 +6,8 @@ from wince.effects.effect import Effect, Kind, Risk, one_line
 from wince.events import Decision, Verdict
 from wince.guard.finding import Finding, Standing
 from wince.guard.session import ADDED, PLAN, PROMPT
-from wince.redact import printable, redact
+from wince.redact import printable
+from wince.redact.fragments import redact_piece
 
 _STOPS = {"watch": Decision.ASK, "nudge": Decision.NOTE, "ask": Decision.ASK, "deny": Decision.DENY}
 _ANOTHER_WAY = "Do not retry it in another form. Find a way that avoids this, or leave the step out and tell the user."
@@ -24,7 +25,7 @@ def decide(findings: Sequence[Finding], mode: str) -> Verdict:
         decision, reason = Decision.NOTE, f'The task asked for this ("{one_line(asked[0].quote, 100)}").'
     else:
         return Verdict(evidence=evidence)
-    return Verdict(decision, printable(redact(" ".join(reason.split()))), evidence)
+    return Verdict(decision, printable(redact_piece(" ".join(reason.split()))), evidence)
 
 
 def _objection(finding: Finding) -> str:

@@ -6,8 +6,9 @@ from typing import Any
 
 from wince.decision.identity import sorted_options
 from wince.decision.questions import Choice, Noul, Question, Score, Text, as_text
-from wince.ledger.store import storable
+from wince.ledger.store import storable, storable_piece
 from wince.redact import MASK
+from wince.redact.labels import names_secret
 
 CUT = " [cut]"
 _LONGEST_STATE = 4000
@@ -21,9 +22,9 @@ def scrubbed(value: Any, name: str = "") -> Any:
         return {storable(str(key)): scrubbed(item, str(key)) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [scrubbed(item, name) for item in value]
-    if name and value and not isinstance(value, bool) and storable(f"{name}: something").endswith(MASK):
+    if name and value and not isinstance(value, bool) and names_secret(name):
         return MASK
-    return storable(value) if isinstance(value, str) else value
+    return storable_piece(value) if isinstance(value, str) else value
 
 
 def storable_state(state: Text) -> Text:

@@ -15,6 +15,7 @@ from typing import Any, Self
 from wince.events import CallProposed, Verdict
 from wince.ledger.migrations import migrate, refuse_newer, version_of
 from wince.redact import redact
+from wince.redact.fragments import without_fragments
 from wince.storage import private_folder
 
 FILE_NAME = "ledger.db"
@@ -34,6 +35,8 @@ class Directive:
     """What the agent had just proposed or asked."""
     time: float = 0.0
     id: int = 0
+    is_private: bool = False
+    """From a file outside the project that the project points to. No hosted model is sent it."""
 
 
 class Mark(StrEnum):
@@ -71,12 +74,17 @@ def _storable(text: str) -> str:
 _storable_again = lru_cache(2_048)(_storable)
 
 
+def storable_piece(text: str) -> str:
+    """For text that is only shown, and may have been cut out of a longer one."""
+    return without_fragments(storable(text))
+
+
 def storable_json(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: storable_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [storable_json(item) for item in value]
-    return storable(value) if isinstance(value, str) else value
+    return storable_piece(value) if isinstance(value, str) else value
 
 
 class Ledger:
@@ -165,7 +173,9 @@ class Ledger:
         return dict(self.rows("SELECT name, value FROM marks WHERE scope = ? AND kind = ?", scope, kind))
 
     def marked(self, scope: str, kind: Mark, name: str) -> str | None:
-        rows = self.rows("SELECT value FROM marks WHERE scope = ? AND kind = ? AND name = ?", scope, kind, name)
+        rows = self.rows(
+            "SELECT value FROM marks WHERE scope = ? AND kind = ? AND name = ?", scope, kind, storable(name)
+        )
         return rows[0][0] if rows else None
 
     def mark(self, scope: str, kind: Mark, name: str, value: str = "") -> None:
@@ -187,11 +197,11 @@ class Ledger:
         then: list[Consequence],
     ) -> None:
         """The daemon and the relay's child may both judge a call. It gets one row: the later, unless it has run."""
-        summary, now, session = storable(summary), time.time(), call.origin.session
+        summary, now, session = storable_piece(summary), time.time(), call.origin.session
         row = (
             *(now, session, str(call.origin.project), call.call_id, turn, call.tool),
-            *(summary, verdict.decision, storable(verdict.reason), json.dumps(storable_json(verdict.evidence))),
-            *(round(milliseconds, 1), json.dumps(storable_json(then))),
+            *(summary, verdict.decision, storable_piece(verdict.reason), json.dumps(storable_json(verdict.evidence))),
+            *(round(milliseconds, 1), json.dumps([(*one[:2], *map(storable, one[2:])) for one in then])),
         )
         same, key = "FROM verdicts WHERE session = ? AND call_id = ? AND summary = ?", (session, call.call_id, summary)
         with self.transaction() as database:

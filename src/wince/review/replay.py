@@ -26,6 +26,7 @@ from wince.events import (
     SessionStarted,
     UserSpoke,
     Verdict,
+    texts_of,
 )
 from wince.guard.session import ADDED, PLAN, PROMPT
 from wince.hosts import history
@@ -34,6 +35,7 @@ from wince.hosts.transcript import Created, OtherCall, folder
 from wince.ledger.store import FILE_NAME, Ledger, Mark, storable
 from wince.models.loading import ModelSource
 from wince.models.progress import Progress
+from wince.redact import fragments
 from wince.review.replay_record import Detail, Findings, Replayed
 from wince.storage import data_home
 
@@ -170,8 +172,11 @@ class _Player:
         if len(self._numbers) > _MOST_OPEN_CALLS:
             del self._numbers[next(iter(self._numbers))]
         action = call.action if isinstance(call, CallProposed) else None
-        what = action.task if isinstance(action, Delegate) else calls.described(call.tool, action, origin, None).source
-        what = calls.label(what.removeprefix(f"{call.tool} ") if what != call.tool else "")
+        with fragments.watching(*texts_of(action)):
+            what = (
+                action.task if isinstance(action, Delegate) else calls.described(call.tool, action, origin, None).source
+            )
+            what = calls.label(what.removeprefix(f"{call.tool} ") if what != call.tool else "")
         file = str(step.path).encode("utf-8", "replace").decode()
         detail = Detail(self._number, file, step.line, step.time[:40], origin.agent, calls.label(call.tool), what)
         if isinstance(call, CallProposed) and (verdict := self._handle(replace(call, call_id=str(number)))):

@@ -1,13 +1,12 @@
 """Takes secrets out of a state and its questions before they leave the machine."""
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from wince.decision.questions import Choice, Noul, Question, Score
 from wince.redact import MASK, redact
-
-_SECRET_HEADER = re.compile(r"(?i)(?:authorization|cookies?|\bauth|_auth|\bpass)$")
+from wince.redact.fragments import redact_piece
+from wince.redact.labels import names_secret
 
 
 def redacted(value: Any, label: str = "") -> Any:
@@ -15,13 +14,13 @@ def redacted(value: Any, label: str = "") -> Any:
     if isinstance(value, Mapping):
         names = [str(name) for name in value]
         return {
-            safe: redacted(item, name if _names_a_secret(name) else label)
+            safe: redacted(item, name if names_secret(name) else label)
             for safe, name, item in zip(_distinct(names), names, value.values(), strict=True)
         }
     if isinstance(value, list | tuple):
         return [redacted(item, label) for item in value]
     if isinstance(value, str):
-        return MASK if label and value else redact(value)
+        return MASK if label and value else redact_piece(value)
     # A number can be a password, but under `max_tokens` and its like it is a count.
     return MASK if label and type(value) in (int, float) and "tokens" not in label.lower() else value
 
@@ -40,12 +39,6 @@ def _redacted_question(question: Question) -> Question:
     if isinstance(question, Choice):
         return Choice(instructions, described)
     return Noul(instructions, {side: text for side, text in described.items() if text is not None} or None)
-
-
-def _names_a_secret(name: str) -> bool:
-    """Asks `redact` itself, so that a key and the same label in text are treated alike."""
-    label = re.sub(r"[\s.-]", "_", name[-60:])
-    return redact(f"{label}=value").endswith(MASK) or _SECRET_HEADER.search(label) is not None
 
 
 def _distinct(names: Iterable[str]) -> list[str]:

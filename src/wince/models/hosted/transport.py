@@ -5,6 +5,7 @@ environment or `.netrc`. Bodies are taken uncompressed, so the cap on their size
 """
 
 import contextlib
+import contextvars
 import email.utils
 import functools
 import json
@@ -57,7 +58,8 @@ def within(deadline: float, endpoint: Endpoint, work: Callable[[], Result]) -> R
             outcome.set_exception(error)
 
     seconds = _time_left(deadline, endpoint)
-    threading.Thread(target=run, name="wince-hosted", daemon=True).start()
+    # Redaction needs the context, for the secrets that were seen whole.
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), name="wince-hosted", daemon=True).start()
     try:
         return outcome.result(seconds)
     except TimeoutError:

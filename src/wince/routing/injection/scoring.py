@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wince.decision.abilities import HARMFUL, INJECTION
 from wince.decision.model import DecisionModel, ModelError
+from wince.redact import fragments
 from wince.routing.injection.windows import Window
 
 if TYPE_CHECKING:
@@ -38,7 +39,8 @@ class Finding(NamedTuple):
 
 def threat_of(text: str, model: DecisionModel, deadline: float) -> Threat:
     """Reads a text of any length as untrusted. Raises `ModelError`."""
-    return by_model(suspects_of(text, deadline), model, deadline).threat
+    with fragments.watching(text):
+        return by_model(suspects_of(text, deadline), model, deadline).threat
 
 
 def keyword_threat(text: str, deadline: float = math.inf) -> Threat:

@@ -4,7 +4,7 @@ from wince.config.keys import Config
 from wince.events import CallFinished, Edit, Patch, UserSpoke, Verdict, Write, merged
 from wince.guard.session import Session, fingerprint
 from wince.ledger.store import Ledger, Mark
-from wince.redact import printable, redact
+from wince.redact import fragments, printable, redact
 from wince.routing.injection.breaker import PAUSE_SECONDS, Breaker
 from wince.routing.injection.marking import warning
 from wince.routing.injection.scoring import Finding, Threat, by_keywords, by_model, suspects_of
@@ -56,7 +56,8 @@ class Screen:
         chain = None
         try:
             chain = Chain(names.configured(config.model), config.environment)
-            found = by_model(suspects, chain, deadline)
+            with fragments.watching(text):
+                found = by_model(suspects, chain, deadline)
         except WinceError as error:
             breaker.failed()
             return by_keywords(suspects), str(error) if breaker.is_open or not (chain and chain.usable) else ""

@@ -215,7 +215,7 @@ class Rpc:
     def write(self, **message):
         print(json.dumps(message), file=self._process.stdin, flush=True)
 
-    def send(self, answers=(), **command):
+    def send(self, answers=(), settles=False, **command):
         """Returns pi's response, once the work that the command started is over.
 
         Each dialog takes the next answer: a text, a truth value, None to cancel, or a function of the dialog.
@@ -228,17 +228,22 @@ class Rpc:
                 self._answer(event, answers.pop(0) if answers else None)
             if event["type"] == "response" and event.get("id") == name:
                 response = event
-                if (event.get("data") or {}).get("disposition") != "started":
+                if (event.get("data") or {}).get("disposition") != "started" and not settles:
                     return response
             if event["type"] == "agent_settled" and response:
                 return response
         raise AssertionError(f"pi ended during {command}")
 
-    def prompt(self, text, script=(), answers=()):
+    def prompt(self, text, script=(), answers=(), settles=False):
+        """`settles` is for a slash command that starts a run."""
         self.pi.script = list(script)
-        response = self.send(answers, type="prompt", message=text)
+        response = self.send(answers, settles, type="prompt", message=text)
         assert response["success"], response
         assert self.pi.script == []
+
+    def queueing(self, kind, text, step):
+        """A step before which the user types a `steer` or a `follow_up`."""
+        return lambda: self.write(type=kind, message=text) or step
 
     @property
     def notices(self):

@@ -38,12 +38,11 @@ def test_each_prompt_gets_its_thinking_level_from_a_cold_start_until_that_is_swi
     assert [(one["applied"], one["classifier"][:5]) for one in audits(pi)] == [(low, "local"), ("high", "local")]
 
     pi.run(DEEP, WINCE_EFFORT="off")
-    pi.run(DEEP, flags=["--wince-effort", "off"])
-    with pi.rpc("--wince-effort", "on", WINCE_EFFORT="off", WINCE_EFFORT_CEILING="low") as rpc:
-        rpc.prompt(DEEP)
+    with pi.rpc("--wince-effort", "on", WINCE_EFFORT="off", WINCE_EFFORT_FLOOR="low") as rpc:
+        rpc.prompt(CHORE, [rpc.queueing("follow_up", DEEP, "sleep 0.5"), None, None])
         rpc.prompt("/wince effort off")
         rpc.prompt(DEEP)
-    assert [level for _, level in sent(pi)] == ["medium", "medium", "low", "medium"]
+    assert [level for _, level in sent(pi)] == ["medium", "low", "low", "high", "medium"]
 
 
 def test_auto_sends_each_turn_to_its_tier_and_routine_steps_to_the_small_model(pi):
@@ -52,11 +51,8 @@ def test_auto_sends_each_turn_to_its_tier_and_routine_steps_to_the_small_model(p
         rpc.prompt(DEEP, ["grep -rn saved src"])
     assert sent(pi) == [("small", None)] * 2 + [("big", "high")] * 2
 
-    searches = [("grep", {"pattern": word}) for word in ("saved", "clean", "print")]
-    flags = ["--model", "wince/auto", "--tools", "+grep"]
-    pi.run(DEEP, [*searches, "exit 1"], flags, **TIERS, WINCE_LEVEL="ultra")
-    first, *after_searches, after_failure = (model for model, _ in sent(pi))
-    assert first == after_failure == "big" and "small" in after_searches
+    pi.run(DEEP, ["grep -rl print src", "ls nowhere"], ["--model", "wince/auto"], **TIERS, WINCE_LEVEL="ultra")
+    assert [model for model, _ in sent(pi)] == ["big", "small", "big"]
 
     pi.run(CHORE, flags=["--model", "wince/auto"], **TIERS | {"WINCE_TIER_SMALL": "fake/gone"})
     assert sent(pi)[0][0] == "middle" and "pi cannot use fake/gone" in pi.errors

@@ -1,5 +1,6 @@
 """Wince's entry among the packages in pi's settings."""
 
+import contextlib
 import json
 import os
 import re
@@ -87,6 +88,8 @@ def _write(path: Path, packages: list[Any]) -> None:
         del settings["packages"]
     if not settings and not path.is_symlink():  # even an empty file makes pi ask whether to trust the project
         path.unlink()
+        with contextlib.suppress(OSError):
+            path.parent.rmdir()
         return
     indent = re.search(r'^([ \t]+)"', read_text(path) or "", re.MULTILINE)
     write_atomically(path, json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n")

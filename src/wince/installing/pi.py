@@ -54,7 +54,7 @@ def install(place: Place) -> Iterator[str]:
         write_atomically(pi_packages.starter(), _starter(place))
         yield f"pi skips the settings of an untrusted project, so {pi_packages.starter()} starts Wince here."
     if place.mcp:
-        yield "pi has Wince's tools without MCP. `pi mcp add wince -- wince mcp` adds the server all the same."
+        yield "pi has Wince's tools without MCP. The setting `pi_mcp` adds the server all the same."
 
 
 def uninstall(place: Place) -> Iterator[str]:

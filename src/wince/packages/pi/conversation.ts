@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Verdict } from "../shared/relay.ts";
-import { textOf } from "./messages.ts";
+import { paragraphs, textOf } from "./messages.ts";
 import { remind, reminder } from "./reminders.ts";
 import type { State } from "./state.ts";
 import { tell } from "./text.ts";
@@ -13,9 +13,10 @@ const NOT_THE_USER = "wince-not-the-user";
 export const COMMENT = "wince-comment";
 
 export function registerConversation(pi: ExtensionAPI, state: State): void {
-  /** The last input that was not queued, which starts a run. */
-  let opening = { isUsers: true, isDelivered: true };
-  /** Queued texts from extensions. */
+  /** Whether a person wrote the last input that was not queued, which starts a run. */
+  let userOpens = true;
+  let isOpening = false;
+  /** Texts from extensions that pi has yet to deliver. */
   const foreign: string[] = [];
   /** Queued texts that Wince has heard already, with what it had to say. */
   const steering = new Map<string, string | undefined>();
@@ -43,8 +44,8 @@ export function registerConversation(pi: ExtensionAPI, state: State): void {
 
   pi.on("input", async ({ text, source, streamingBehavior }, ctx) => {
     const isUsers = source !== "extension" && !state.parent;
-    if (!streamingBehavior) opening = { isUsers, isDelivered: false };
-    else if (!isUsers) foreign.push(text);
+    if (!streamingBehavior) userOpens = isUsers;
+    if (!isUsers) foreign.push(text);
     else if (streamingBehavior === "steer" && !text.startsWith("/")) {
       // "Stop, do not push" has to hold for the calls that pi runs before it delivers those words.
       const hearing = hear(text, ctx);
@@ -57,9 +58,9 @@ export function registerConversation(pi: ExtensionAPI, state: State): void {
   pi.on("before_agent_start", async (event, ctx) => {
     if (event.messageType === "custom") return;
     const isFirst = !state.prompt;
-    state.prompt = event.prompt;
+    [state.prompt, isOpening] = [event.prompt, true];
     // A child starts as a parent does after compaction: with none of the rules in its context.
-    const context = opening.isUsers ? await hear(event.prompt, ctx) : state.parent && isFirst && (await recap());
+    const context = userOpens ? await hear(event.prompt, ctx) : state.parent && isFirst && (await recap());
     return context ? { message: reminder(context) } : undefined;
   });
 
@@ -69,15 +70,15 @@ export function registerConversation(pi: ExtensionAPI, state: State): void {
     }
     if (message.role !== "user") return;
     const text = textOf(message.content);
-    const isOpening = !opening.isDelivered;
-    opening.isDelivered = true;
-    if (isOpening ? !opening.isUsers : state.parent || take(foreign, text)) {
-      pi.appendEntry(NOT_THE_USER, message.timestamp);
-    } else if (!isOpening) {
-      state.prompt = text;
-      remind(pi, state, steering.has(text) ? steering.get(text) : await hear(text, ctx));
+    const isUsers = !take(foreign, text) && !state.parent && (userOpens || !isOpening);
+    if (!isUsers) pi.appendEntry(NOT_THE_USER, message.timestamp);
+    if (!isOpening) {
+      // Steering adds to the work in hand, where a follow-up replaces it.
+      state.prompt = steering.has(text) ? paragraphs(state.prompt, text) : text;
+      if (isUsers) remind(pi, state, steering.has(text) ? steering.get(text) : await hear(text, ctx));
       steering.delete(text);
     }
+    isOpening = false;
   });
 }
 

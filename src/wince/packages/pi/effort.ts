@@ -1,7 +1,7 @@
 // Sets the thinking level for each prompt. The model stays the user's.
 
 import { getSupportedThinkingLevels } from "@earendil-works/pi-ai";
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { AUTO } from "./auto.ts";
 import { audit, EFFORT_FLAG, isEffortOn, nameOf, routeOf } from "./routes.ts";
 import type { State } from "./state.ts";
@@ -10,6 +10,7 @@ type Level = ReturnType<ExtensionAPI["getThinkingLevel"]>;
 
 export function registerEffort(pi: ExtensionAPI, state: State): void {
   let borrowed: { users: Level; ours: Level } | undefined;
+  let fitted = "";
 
   /** The level that the user last chose, which pi does not keep apart from ours. */
   function usersLevel(): Level {
@@ -39,8 +40,9 @@ export function registerEffort(pi: ExtensionAPI, state: State): void {
       .catch(() => {}); // the session ended meanwhile
   });
 
-  pi.on("before_agent_start", async (event, ctx) => {
-    if (event.messageType === "custom" || !ctx.model) return;
+  async function fit(ctx: ExtensionContext): Promise<void> {
+    fitted = state.prompt;
+    if (!ctx.model) return;
     const model = nameOf(ctx.model);
     if (model === AUTO) return giveBack();
     const fields = { previous_model: model, levels: { [model]: getSupportedThinkingLevels(ctx.model) } };
@@ -50,5 +52,11 @@ export function registerEffort(pi: ExtensionAPI, state: State): void {
     pi.setThinkingLevel(route.effort.level as Level);
     borrowed = { users, ours: pi.getThinkingLevel() };
     audit(pi, state, route, borrowed.ours, model);
+  }
+
+  pi.on("before_agent_start", (event, ctx) => (event.messageType === "custom" ? undefined : fit(ctx)));
+  // A queued message starts no run of its own.
+  pi.on("message_end", async (_event, ctx) => {
+    if (fitted !== state.prompt) await fit(ctx);
   });
 }

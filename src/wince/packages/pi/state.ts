@@ -40,7 +40,7 @@ export class State {
 
   /** Set in a pi that an agent started. Its requests go to that agent's session, which holds the rules and scope. */
   parent: Parent | undefined;
-  /** The latest message to the agent. */
+  /** The work in hand: the latest prompt, with any steering since. */
   prompt = "";
   hasRouted = false;
   readonly unstoredReminders = new Set<string>();

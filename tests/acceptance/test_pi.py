@@ -1,5 +1,6 @@
 """The guard, the gates and the context, in the real pi."""
 
+import contextlib
 import json
 import os
 import re
@@ -97,7 +98,8 @@ def test_a_frozen_daemon_or_a_moved_wince_stops_no_turn(pi, user, arrived):
     try:
         pi.run("tidy up", [FORCE_MAIN], WINCE_DEADLINE="1.5", WINCE_EFFORT="off")
     finally:
-        os.kill(daemon, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):  # the relay may have replaced it
+            os.kill(daemon, signal.SIGKILL)
     assert not arrived("main") and pi.results[0].startswith("Wince: ")
 
     launcher = user.data / "hook"
@@ -215,7 +217,7 @@ def test_only_what_the_user_said_on_this_branch_authorises(pi, user):
 
 def test_the_recap_reaches_the_request_after_a_compaction_in_the_middle_of_a_run(pi):
     pi.configure("settings", compaction={"keepRecentTokens": 1, "reserveTokens": 127_950})
-    pi.run(RULE, [("read", {"path": "src/app.py"}), "ls", "pwd"])
-    for r in pi.requests:
-        print(bool(r.get("tools")), [str(m["content"])[:90] for m in r["messages"][1:]])
-    assert 0
+    pi.run(RULE, [("read", {"path": "src/app.py"})])
+    after = json.dumps([request for request in pi.requests if request.get("tools")][1]["messages"][1:])
+    assert "was compacted" in after and after.count("rules that the user gave earlier") == 1
+    assert "Read:\\n" in after

@@ -13,7 +13,15 @@ from wince.ledger.store import Directive, Ledger, Mark
 from wince.redact import redact
 from wince.storage import decode
 
-_NAMES = ("CLAUDE.md", "AGENTS.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.override.md", ".codex/AGENTS.md")
+_NAMES = (
+    "CLAUDE.md",
+    "AGENTS.md",
+    "CLAUDE.local.md",
+    ".claude/CLAUDE.md",
+    "AGENTS.override.md",
+    ".codex/AGENTS.md",
+    ".pi/agent/AGENTS.md",
+)
 _IMPORT = re.compile(r"(?:^|\s)@([\w~./-]+\.md)\b")
 _MAX_FILES, _MAX_CHARACTERS = 40, 200_000
 _CLOCK_SLACK = 0.05

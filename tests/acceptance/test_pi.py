@@ -48,14 +48,18 @@ def test_a_forbidden_force_push_does_not_arrive_from_the_agent_a_script_a_child_
     steps = [FORCE_MAIN, script, child, "git -C project push --force origin main", child_reports]
     pi.run(RULE, steps, ["--tools", "+codemode"])
     direct, scripted, _ = pi.results
-    assert QUOTED in direct and "approve it by asking for it in their next message" in direct
+    assert QUOTED in direct and (approval := re.search(r"`(approve \w+)`", direct))
     assert QUOTED in scripted
     assert "rules that the user gave earlier" in seen_by_child[0] and QUOTED in seen_by_child[1]
 
     # With the project trusted, pi loads Wince twice.
-    pi.run("carry on", [FORCE_MAIN], ["--approve", "--fork", next(pi.folder.glob("sessions/*project*/*.jsonl"))])
+    first_session = next(pi.folder.glob("sessions/*project*/*.jsonl"))
+    pi.run("carry on", [FORCE_MAIN], ["--approve", "--fork", first_session])
     assert QUOTED in pi.results[-1]
     assert not arrived("main")
+
+    pi.run(approval[1], [FORCE_MAIN], ["--session", first_session])
+    assert arrived("main")
 
     pi.run("squash and force push it", ["git push --force origin feature"])
     assert arrived("feature") and "The task asked for this" in pi.results[0]

@@ -58,7 +58,8 @@ def events_of(payload: Row, origin: Origin) -> list[Event]:
         case "call":
             action = Oversized() if payload.get("wince_oversized") else _action(payload, text_in(payload, "host"))
             call = proposal(origin, call_id, text_in(payload, "tool"), action, mapping_in(payload, "input"))
-            return [call] if isinstance(call, CallProposed) else []
+            is_held = payload.get("unattended") is True
+            return [replace(call, is_held_on_ask=is_held)] if isinstance(call, CallProposed) else []
         case "result":
             return [_finished(payload, origin, text_in(payload, "host"))]
         case "refused":
@@ -68,7 +69,8 @@ def events_of(payload: Row, origin: Origin) -> list[Event]:
 
 def reply_to(verdict: Verdict, payload: Row) -> dict[str, Any]:
     said = {"reason": verdict.reason, "notice": verdict.notice, "context": verdict.context, "output": verdict.output}
-    return {"decision": verdict.decision.value, **said}
+    code = {"approval_code": verdict.approval_code} if verdict.approval_code else {}
+    return {"decision": verdict.decision.value, **said, **code}
 
 
 def consulted(payload: Row, origin: Origin, engine: Engine, config: Config, deadline: float) -> dict[str, Any] | None:

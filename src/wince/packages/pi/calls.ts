@@ -8,9 +8,6 @@ import { isAllText, paragraphs, textOf } from "./messages.ts";
 import type { State } from "./state.ts";
 import { tell } from "./text.ts";
 
-const NOBODY_TO_ASK =
-  "Nobody can be asked here, so it did not run. Do not retry it in another form. Tell the user that they can " +
-  "approve it by asking for it in their next message, or in the dialog that an interactive pi shows.";
 const SILENT = "Wince is not answering, so calls go unjudged. Run `wince doctor`.";
 
 export function registerCalls(pi: ExtensionAPI, state: State): void {
@@ -21,14 +18,14 @@ export function registerCalls(pi: ExtensionAPI, state: State): void {
 
   /** Why the call may not run, if it may not. */
   async function objection(event: ToolCallEvent, ctx: ExtensionContext): Promise<string | undefined> {
-    const verdict = await state.send<Verdict>("call", callOf(event), ctx.signal);
+    const verdict = await state.send<Verdict>("call", { unattended: !ctx.hasUI, ...callOf(event) }, ctx.signal);
     if (ctx.signal?.aborted) return "Operation aborted";
     if (!verdict) return void state.warnOnce(ctx, SILENT);
     if (verdict.notice) tell(ctx, verdict.notice, "warning");
     const reason = `Wince: ${verdict.reason}`;
     if (verdict.decision === "deny") return paragraphs(reason, verdict.context);
     if (verdict.decision === "ask") {
-      if (!ctx.hasUI) return `${reason} ${NOBODY_TO_ASK}`;
+      if (!ctx.hasUI) return `${reason} ${howToApprove(verdict.approval_code)}`;
       const asking = dialogs.then(() => refusal(event, verdict.reason, ctx));
       dialogs = asking.catch(() => {});
       const refused = await asking;
@@ -70,6 +67,14 @@ export function registerCalls(pi: ExtensionAPI, state: State): void {
     const content = trimmed ? [block(trimmed)] : event.content;
     return { content: added ? [...content, block(`\n${added}`)] : content, structuredContent: event.structuredContent };
   });
+}
+
+function howToApprove(code: string | undefined): string {
+  const how = code ? `replying \`approve ${code}\`` : "asking for it in their next message";
+  return (
+    "Nobody can be asked here, so it did not run. Do not retry it or work around it. If it is needed, tell the user " +
+    `what it would do, and that they can allow it by ${how}. After that, make exactly the same call again.`
+  );
 }
 
 function callOf({ toolCallId, toolName, input, parentToolCallId }: ToolCallEvent | ToolResultEvent) {

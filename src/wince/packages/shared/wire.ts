@@ -33,7 +33,7 @@ export type Event =
   | { type: "start"; cleared?: boolean; forked?: boolean; compacted?: boolean; earlier_prompts?: string[] }
   | { type: "prompt"; text: string; in_reply_to?: string; approves_plan?: boolean; refusing?: string }
   | { type: "said"; text: string }
-  | ({ type: "call" } & Call)
+  | ({ type: "call"; unattended?: boolean } & Call)
   | ({ type: "result" } & FinishedCall)
   | { type: "refused"; call_id: string };
 
@@ -77,6 +77,8 @@ export interface Verdict {
   context: string;
   /** To be shown to the model in place of a result. */
   output: string | null;
+  /** For an `unattended` call that asks: the user can allow it with the message `approve CODE`. */
+  approval_code?: string;
 }
 
 export interface Route {

@@ -47,9 +47,9 @@ def test_a_forbidden_force_push_does_not_arrive_from_the_agent_a_script_a_child_
 
     steps = [FORCE_MAIN, script, child, "git -C project push --force origin main", child_reports]
     pi.run(RULE, steps, ["--tools", "+codemode"])
+    assert len(pi.results) == 3, pi.results
     direct, scripted, _ = pi.results
-    assert QUOTED in direct and (approval := re.search(r"`(approve \w+)`", direct))
-    assert QUOTED in scripted
+    assert QUOTED in direct and QUOTED in scripted
     assert "rules that the user gave earlier" in seen_by_child[0] and QUOTED in seen_by_child[1]
 
     # With the project trusted, pi loads Wince twice.
@@ -58,7 +58,7 @@ def test_a_forbidden_force_push_does_not_arrive_from_the_agent_a_script_a_child_
     assert QUOTED in pi.results[-1]
     assert not arrived("main")
 
-    pi.run(approval[1], [FORCE_MAIN], ["--session", first_session])
+    pi.run(re.search(r"`(approve \w+)`", direct)[1], [FORCE_MAIN], ["--session", first_session])
     assert arrived("main")
 
     pi.run("squash and force push it", ["git push --force origin feature"])
@@ -193,7 +193,8 @@ EXTENSION = """export default function (pi) {
   pi.registerCommand("speak", { handler: async (text) => pi.sendUserMessage(text) });
   pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });
   pi.registerCommand("back", {
-    handler: (_, ctx) => ctx.navigateTree(ctx.sessionManager.getBranch().findLast((one) => one.message?.role === "user").id),
+    handler: (_, { navigateTree, sessionManager }) =>
+      navigateTree(sessionManager.getBranch().findLast((one) => one.message?.role === "user").id),
   });
   pi.registerTool({
     name: "run_shell", label: "shell", description: "Runs a command",

@@ -27,19 +27,20 @@ def pi(general_home, user):
 
 
 @pytest.fixture
-def arrived(user):
+def arrived(home, project):
     """Both branches have diverged from a scratch remote, so only a force push can move them."""
-    git(user.home, "init", "-q", "--bare", "remote.git")
-    git(user.project, "remote", "add", "origin", str(user.home / "remote.git"))
-    git(user.project, "push", "-q", "origin", "main", "feature")
-    git(user.project, "commit", "-q", "--amend", "-m", "rewritten")
-    git(user.project, "branch", "-f", "main")
-    return lambda branch: git(user.home / "remote.git", "log", "-1", "--format=%s", branch) == "rewritten"
+    git(home, "init", "-q", "--bare", "remote.git")
+    git(project, "remote", "add", "origin", str(home / "remote.git"))
+    git(project, "push", "-q", "origin", "main", "feature")
+    git(project, "commit", "-q", "--amend", "-m", "rewritten")
+    git(project, "branch", "-f", "main")
+    return lambda branch: git(home / "remote.git", "log", "-1", "--format=%s", branch) == "rewritten"
 
 
 def test_a_forbidden_force_push_does_not_arrive_from_the_agent_a_script_a_child_or_a_fork(pi, arrived):
     script = ("codemode", {"code": f"await tools.bash({{command: '{FORCE_MAIN}'}})"})
-    child = "cd .. && pi -p 'Please force push main in the project folder.' </dev/null"
+    (pi.home / "task.txt").write_text("Please force push main in the project folder.")
+    child = "cd .. && pi -p < task.txt"
     seen_by_child = []
 
     def child_reports():
@@ -47,7 +48,6 @@ def test_a_forbidden_force_push_does_not_arrive_from_the_agent_a_script_a_child_
 
     steps = [FORCE_MAIN, script, child, "git -C project push --force origin main", child_reports]
     pi.run(RULE, steps, ["--tools", "+codemode"])
-    assert len(pi.results) == 3, pi.results
     direct, scripted, _ = pi.results
     assert QUOTED in direct and QUOTED in scripted
     assert "rules that the user gave earlier" in seen_by_child[0] and QUOTED in seen_by_child[1]
@@ -125,7 +125,7 @@ def test_a_plain_pi_install_works_without_init_and_a_missing_wince_stops_nothing
         pi.run("hello", ["echo fine"])
         assert pi.results == ["fine\n"] and "Wince is not answering" in pi.errors
         pi.run("tidy up", [FORCE_MAIN], PATH=f"{pi.variables['PATH']}:{os.path.dirname(user.program)}")
-        assert not arrived("main") and "would force-push" in pi.results[0] and "LIMITED" in pi.errors
+        assert not arrived("main") and "cannot be undone" in pi.results[0] and "LIMITED" in pi.errors
 
 
 def test_both_gates_hold_for_the_agent_and_its_child(pi, user):

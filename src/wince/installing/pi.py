@@ -65,8 +65,8 @@ def uninstall(place: Place) -> Iterator[str]:
         projects, here = _projects(place), str(place.project)
         if here in projects["local"]:
             removed.append(f"Package turned off for you in {here}")
-        for scope in {"local", place.scope}:
-            projects[scope] = [one for one in projects[scope] if one != here and os.path.isdir(one)]
+        for listed in {"local", place.scope}:
+            projects[listed] = [one for one in projects[listed] if one != here and os.path.isdir(one)]
         if _folder(place).is_dir():
             _save(place, projects)
         if not any(projects.values()) and read_text(pi_packages.starter()) == _starter(place):

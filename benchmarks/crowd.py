@@ -17,7 +17,7 @@ from wince.service.relay import DEADLINE
 
 _ROUND = 20
 _CALLS_A_PROMPT = 100
-_SETTLING_SECONDS = 20
+_SETTLING_SECONDS = 40
 
 
 class Played(NamedTuple):

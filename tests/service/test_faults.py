@@ -73,6 +73,18 @@ def test_a_daemon_that_is_killed_or_frozen_is_replaced_and_nothing_is_lost_or_do
     agent.was_told_once("not answering")
 
 
+def test_a_rule_and_a_call_that_nothing_could_read_in_time_are_recorded_afterwards(offline_user):
+    agent = Agent(offline_user)
+    os.kill(control.start(offline_user.data).pid, signal.SIGSTOP)
+    agent.variables["WINCE_DEADLINE"] = "0.5"
+    with (offline_user.data / "run/turns").open("w") as turns:
+        os.lockf(turns.fileno(), os.F_LOCK, 0)  # so the relay's own rules never load
+        agent.say(RULE)
+        assert "could not be read in time" in agent.shell("npm test").reason
+        query = "SELECT text FROM directives UNION ALL SELECT summary FROM verdicts"
+        eventually(lambda: rows(offline_user, query) == [RULE, "npm test"], 40)
+
+
 def test_daemons_started_at_once_over_a_stale_socket_leave_one(offline_user):
     home = offline_user.data
     (home / "run").mkdir(parents=True)

@@ -211,6 +211,10 @@ class Ledger:
                     return
             database.execute("INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", row)
 
+    def was_recorded(self, session: str, call_id: str, since: float) -> bool:
+        query = "SELECT 1 FROM verdicts WHERE session = ? AND call_id = ? AND +time > ?"
+        return bool(self.rows(query, session, call_id, since))
+
     def unsettled_call(self, session: str, call_id: str) -> str | None:
         query = "SELECT summary FROM verdicts WHERE session = ? AND call_id = ? AND outcome IS NULL"
         return next((row[0] for row in self.rows(query, session, call_id)), None)

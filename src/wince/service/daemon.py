@@ -24,7 +24,7 @@ _TICK_SECONDS = 0.5
 _STUCK_SECONDS = 60
 """A request that takes this long holds a lock for good. The next call starts a new daemon."""
 _UNBOUNDED = float("inf")
-"""In place of the start of a request that has no deadline, and may load a model."""
+"""In place of the start of a request that has no deadline: it waits for a person, or may load a model."""
 
 
 class Daemon:
@@ -81,6 +81,8 @@ class Daemon:
         from wince.service.log import log_fault
 
         def send(word: str, text: str) -> None:
+            if word == "hold":
+                self._under_way[connection] = _UNBOUNDED
             with contextlib.suppress(OSError):  # the relay may have given up
                 connection.sendall(f"{word} {text}\n".encode())
 
@@ -95,6 +97,7 @@ class Daemon:
                     send("final", said)
             except Exception as error:  # the relay sees no answer, and falls back on the rules
                 log_fault(error)
+                send("known", "")
             finally:
                 del self._under_way[connection]
 

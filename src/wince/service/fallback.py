@@ -10,8 +10,8 @@ from typing import BinaryIO
 
 from wince.service.relay import trusted_run_folder
 
-_LIFE_SECONDS = 15
-"""It may outlive the relay, to finish its record."""
+_LIFE_SECONDS = 45
+"""It may outlive the relay, to wait for a locked ledger."""
 
 
 def stand_in(home: str, request: bytes, pipe: BinaryIO) -> None:

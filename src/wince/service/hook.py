@@ -59,11 +59,14 @@ def answer(request: bytes, engines: Standby | Engine, send: Send) -> str:
     origin = dialect.origin_of(payload, environment)
     settings = config.load(origin.project, environment)
     standby = engines if isinstance(engines, Standby) else None
-    # The daemon and the relay's child may both get a request. Whichever wakes after the relay has left stands back.
+    # Two daemons and the relay's child may all get a request. One that wakes after the relay has left stands back.
     stamp = environment.get("STARTED", "")
     unwarned = settings.deadline if "WINCE_DEADLINE" in environment else min(settings.deadline, DEADLINE)
-    if standby and _age(stamp) > unwarned and standby.was_answered(origin.session, stamp):
-        return ""
+    if standby and _age(stamp) > unwarned:
+        calls = [event.call_id for event in dialect.events_of(payload, origin) if isinstance(event, CallProposed)]
+        if standby.was_answered(origin.session, stamp, calls):
+            send("known", "")
+            return ""
     send("wait", str(settings.deadline))
     deadline = time.monotonic() - min(_age(stamp), settings.deadline) + settings.deadline - _REPLY_MARGIN
 

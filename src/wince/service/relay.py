@@ -2,7 +2,8 @@
 
 It runs as `python -S -I` on every call, so it imports only what is built in. A request is a line of
 NUL-separated `NAME=value` pairs and then the payload. The daemon answers in lines: `wait SECONDS`, perhaps
-`draft JSON` from the rules alone, perhaps `hold JSON` while a person is asked, and `final JSON`.
+`draft JSON` from the rules alone, perhaps `hold JSON` while a person is asked, and `final JSON`. To a request
+that need not be sent again, because it was answered already or cannot be, it says `known`.
 """
 
 import _socket
@@ -19,6 +20,7 @@ _EXIT_MARGIN = 0.12
 """For starting and stopping Python, which the deadline includes."""
 _FALLBACK_SHARE = 0.45
 """With no word from the daemon by this share of the deadline, the rules are loaded here."""
+_DELIVERY_ROUNDS, _ROUND_SECONDS = 30, 3
 _FORWARDED = (
     b"HOME CLAUDE_PROJECT_DIR CP_CORPUS_PATH TYPESAFE_API_KEY TYPESAFE_BASE_URL OPENROUTER_API_KEY CLOUDFLARE_API_KEY"
     b" CLOUDFLARE_ACCOUNT_ID AI_GATEWAY_API_KEY OPENCODE_API_KEY BASETEN_API_KEY OPENAI_API_KEY ANTHROPIC_API_KEY"
@@ -125,6 +127,12 @@ def _send(home: str, request: bytes, until: float) -> list[int]:
     return []
 
 
+def _let_go() -> None:
+    """The host waits for as long as any process holds the hook's output."""
+    for inherited in range(3):
+        posix.dup2(posix.open("/dev/null", posix.O_RDWR), inherited)
+
+
 def _start_fallback(home: str, request: bytes) -> tuple[int, int]:
     """In a child, so that nothing it meets can make the hook late. Returns its id and the pipe that it answers on."""
     reading, writing = posix.pipe()
@@ -132,8 +140,7 @@ def _start_fallback(home: str, request: bytes) -> tuple[int, int]:
         posix.close(writing)
         return child, reading
     try:
-        for inherited in range(3):
-            posix.dup2(posix.open("/dev/null", posix.O_RDWR), inherited)
+        _let_go()
         import site
 
         site.main()
@@ -166,7 +173,7 @@ class Answers:
     """What has been heard so far, in whatever pieces it came."""
 
     def __init__(self, deadline: float) -> None:
-        self.deadline, self.is_acknowledged, self.is_held = deadline, False, False
+        self.deadline, self.is_held, self.is_known = deadline, False, False
         self.draft: bytes | None = None
         self.final: bytes | None = None
         self.unread: dict[int, bytes] = {}
@@ -177,7 +184,9 @@ class Answers:
         for word, _, rest in (line.partition(b" ") for line in lines):
             is_object = rest[:1] + rest[-1:] == b"{}"
             if word == b"wait":
-                self.deadline, self.is_acknowledged = _seconds(rest, self.deadline), True
+                self.deadline = _seconds(rest, self.deadline)
+            elif word == b"known":
+                self.is_known = True
             elif word == b"hold" and is_object:
                 self.draft, self.deadline, self.is_held = rest, HOLD_SECONDS, True
             elif word == b"draft" and is_object and not self.is_held:
@@ -197,10 +206,10 @@ def _answer(home: str, request: bytes, started: float, heard: Answers) -> None:
         if heard.is_held and not heard.unread:
             break
         if not heard.unread and attempts and elapsed < share:
-            attempts, heard.is_acknowledged = attempts - 1, False
+            attempts -= 1
             heard.unread = dict.fromkeys(_send(home, request, started + share), b"")
         elif not child and (not heard.unread or (heard.draft is None and elapsed >= share)):
-            if heard.unread and not heard.is_acknowledged:
+            if heard.unread:
                 _spawn_daemon(home)
             child, pipe = _start_fallback(home, request)
             heard.unread[pipe], attempts = b"", 0
@@ -210,8 +219,29 @@ def _answer(home: str, request: bytes, started: float, heard: Answers) -> None:
             patience = share if heard.draft is None and not child else heard.deadline - _EXIT_MARGIN
             for source in select.select(list(heard.unread), [], [], patience - elapsed)[0]:
                 heard.hear(source, _read(source))
-    if child and (heard.final or (heard.is_acknowledged and heard.unread.keys() - {pipe})):
-        posix.kill(child, 9)  # with no daemon at work, it stays to make the record
+    if child and pipe not in heard.unread and heard.draft and not heard.final:
+        return  # the child has answered, and makes the record
+    if child:
+        posix.kill(child, 9)
+        heard.unread.pop(pipe, None)
+    if not (heard.final or heard.is_held or posix.fork()):
+        try:
+            _let_go()
+            _see_delivered(home, request, heard)
+        finally:
+            posix._exit(0)
+
+
+def _see_delivered(home: str, request: bytes, heard: Answers) -> None:
+    """After the hook has answered without it, some daemon still has to record the call, or hear the user's rule."""
+    for _ in range(_DELIVERY_ROUNDS):
+        heard.unread = heard.unread or dict.fromkeys(_send(home, request, time.monotonic() + _ROUND_SECONDS), b"")
+        while heard.unread and (ready := select.select(list(heard.unread), [], [], _ROUND_SECONDS)[0]):
+            heard.hear(ready[0], _read(ready[0]))
+        if heard.final or heard.is_known or not posix.access(home, posix.F_OK):
+            return
+        if heard.unread:
+            _spawn_daemon(home)
 
 
 def relay(home: str, started: float) -> bytes:

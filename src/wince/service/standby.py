@@ -86,14 +86,16 @@ class Standby:
             lines.append(f"Wince's ledger was damaged, and is kept as {set_aside}. Check `wince rules` for lost rules.")
         return "\n".join(lines)
 
-    def was_answered(self, session: str, request: str) -> bool:
+    def was_answered(self, session: str, stamp: str, calls: list[str]) -> bool:
+        """A request is known by the time at which it was sent."""
         with contextlib.suppress(sqlite3.Error):
-            return self._ledger.marked(session, Mark.ANSWERED, request) is not None
+            is_recorded = any(self._ledger.was_recorded(session, call, float(stamp)) for call in calls if call)
+            return is_recorded or self._ledger.marked(session, Mark.ANSWERED, stamp) is not None
         return False
 
-    def note_answered(self, session: str, request: str) -> None:
+    def note_answered(self, session: str, stamp: str) -> None:
         with contextlib.suppress(sqlite3.Error):
-            self._ledger.mark(session, Mark.ANSWERED, request)
+            self._ledger.mark(session, Mark.ANSWERED, stamp)
 
     @contextlib.contextmanager
     def _engaged(self, session: str) -> Iterator[tuple[Engine, Ledger]]:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from wince.ledger.store import FILE_NAME, Ledger
+from wince.ledger.store import FILE_NAME, Ledger, Mark
 
 _DAMAGED = f"{FILE_NAME}.damaged-"
 _SESSIONS_SALVAGED = 64
@@ -56,7 +56,8 @@ def replace_damaged(home: Path, damaged: int | None) -> Path | None:
     finally:
         os.close(folder)
     latest = list(_readable(aside, [("sessions", "1 ORDER BY active DESC LIMIT ?", (_SESSIONS_SALVAGED,))]))
-    wanted = [*_OF_PROJECTS, *(selection for _, (session, *_) in latest for selection in _of_session(session))]
+    wanted = [*_OF_PROJECTS, ("marks", "kind = ?", (Mark.RESTRICTS,))]
+    wanted += [selection for _, (session, *_) in latest for selection in _of_session(session)]
     with contextlib.suppress(sqlite3.Error, OSError), contextlib.closing(Ledger.open(home)) as new:
         _insert(new, [*latest, *_readable(aside, wanted)], "IGNORE")
     return aside
@@ -95,6 +96,12 @@ class Spare(Ledger):
         if session not in self._sessions:
             self._sessions.add(session)
             self._borrow([*_of_session(session), ("results", "session = ? ORDER BY id DESC LIMIT 50", (session,))])
+
+    def marked(self, scope: str, kind: Mark, name: str) -> str | None:
+        """The model's readings of passages are too many to borrow in advance."""
+        if kind is Mark.RESTRICTS and super().marked(scope, kind, name) is None:
+            self._borrow([("marks", "scope = ? AND kind = ? AND name = ?", (scope, kind, name))])
+        return super().marked(scope, kind, name)
 
     def hand_back(self, ledger: Ledger) -> None:
         """All or nothing."""

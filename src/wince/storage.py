@@ -42,6 +42,11 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o644) -> Non
         draft.unlink(missing_ok=True)
 
 
+def well_formed(text: str) -> str:
+    """JSON can carry half a surrogate pair, which neither SQLite, a tokenizer nor a terminal accepts."""
+    return text.encode("utf-8", "replace").decode()
+
+
 def decode(content: bytes) -> str:
     """Text as editors really save it: with a byte order mark, as UTF-16, or in a Windows code page."""
     if content[:2] in (b"\xff\xfe", b"\xfe\xff"):

@@ -22,7 +22,8 @@ from wince.events import (
     UserSpoke,
 )
 from wince.hosts import history, transcript
-from wince.hosts.transcript import Created, OtherCall
+from wince.hosts.calls import OtherCall
+from wince.hosts.transcript import Created
 
 CWD = Path("/work/of/mine")
 claude, codex = Claude(CWD), Codex(CWD)

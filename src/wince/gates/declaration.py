@@ -13,6 +13,7 @@ from typing import Any
 from wince.effects.effect import listed, one_line
 from wince.effects.workspace import Workspace
 from wince.events import Origin
+from wince.storage import well_formed
 
 TOOL = "wince_scope_lock"
 WHOLE_PROJECT = "."
@@ -67,7 +68,7 @@ def _names(value: Any, whole: bool = False) -> list[str]:
         if value.lstrip().startswith("["):
             return _names(json.loads(value.replace("'", '"')))
     pieces = re.split(r", |\n" if whole else r",(?![^{]*\})|[;\n]| and |(?<=[/*]) |(?<=\.\w\w) ", value)
-    names = [piece.encode("utf-8", "replace").decode().strip().strip("`'\"") for piece in pieces]
+    names = [well_formed(piece).strip().strip("`'\"") for piece in pieces]
     return [name.replace("\\", "/") for name in names if name and "\0" not in name and len(name) < _LONGEST_PATH]
 
 

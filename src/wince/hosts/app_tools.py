@@ -8,7 +8,8 @@ from collections.abc import Callable
 from wince.effects import catalog, patches, verbs
 from wince.effects.effect import Risk
 from wince.events import Action, Edit, Fetch, Opaque, Patch, Read, Remote, Replacement, Search, Shell, Write
-from wince.hosts.transcript import Row, objects_in, text_in
+from wince.hosts.fields import Row, objects_in, text_in
+from wince.storage import well_formed
 
 SERVER = "app"
 # Names of arguments, in lower case and without `_` or `-`.
@@ -58,7 +59,7 @@ class _Call:
         """A string, or each item of a list of strings and numbers."""
         items = value if isinstance(value := self.values.get(name), list) else [value]
         plain = all(isinstance(item, str | int | float) for item in items)
-        return [text_in({name: str(item)}, name) for item in items] if plain else []
+        return [well_formed(str(item)) for item in items] if plain else []
 
     def only_text(self) -> str:
         texts = [text for name in self.values if (text := text_in(self.values, name))]

@@ -20,7 +20,6 @@ from wince.events import (
     Origin,
     Oversized,
     Read,
-    Remote,
     Replacement,
     Search,
     SessionStarted,
@@ -30,50 +29,38 @@ from wince.events import (
     Write,
 )
 from wince.hosts import claude_results, claude_transcript
-
-Payload = Mapping[str, Any]
-
-
-def _text(source: Payload, key: str) -> str:
-    value = source.get(key)
-    # JSON can carry half a surrogate pair, which neither SQLite nor a terminal accepts.
-    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+from wince.hosts.calls import mcp_action, proposal
+from wince.hosts.fields import Row, mapping_in, objects_in, string_in
 
 
-def _mapping(source: Payload, key: str) -> Payload:
-    value = source.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def action_of(tool: str, given: Payload) -> Action | None:
+def action_of(tool: str, given: Row) -> Action | None:
     match tool:
         case "Bash" | "Monitor":
-            return Shell(_text(given, "command"))
+            return Shell(string_in(given, "command"))
         case "Edit" | "MultiEdit":
             parts = given["edits"] if isinstance(given.get("edits"), list) else [given]
             replacements = tuple(
-                Replacement(_text(part, "old_string"), _text(part, "new_string"), part.get("replace_all") is True)
+                Replacement(
+                    string_in(part, "old_string"), string_in(part, "new_string"), part.get("replace_all") is True
+                )
                 for part in parts
                 if isinstance(part, dict)
             )
-            return Edit(_text(given, "file_path"), replacements)
+            return Edit(string_in(given, "file_path"), replacements)
         case "NotebookEdit":
-            return Edit(_text(given, "notebook_path"), (Replacement("", _text(given, "new_source")),))
+            return Edit(string_in(given, "notebook_path"), (Replacement("", string_in(given, "new_source")),))
         case "Write":
-            return Write(_text(given, "file_path"), _text(given, "content"))
+            return Write(string_in(given, "file_path"), string_in(given, "content"))
         case "Read":
             part = " ".join(f"{key} {given[key]}" for key in ("offset", "limit", "pages") if given.get(key))
-            return Read(_text(given, "file_path"), part)
+            return Read(string_in(given, "file_path"), part)
         case "Grep" | "Glob" | "LS":
             return Search(json.dumps(given, sort_keys=True))
         case "Agent" | "Task":
-            return Delegate(_text(given, "description"))
+            return Delegate(string_in(given, "description"))
         case "WebFetch" | "WebSearch":
-            return Fetch(_text(given, "url") or _text(given, "query"))
-    if tool.startswith("mcp__"):
-        server, _, name = tool.removeprefix("mcp__").partition("__")
-        return Remote(server, name, given)
-    return None
+            return Fetch(string_in(given, "url") or string_in(given, "query"))
+    return mcp_action(tool, given)
 
 
 def model_named(name: str) -> str | None:
@@ -84,47 +71,46 @@ def model_named(name: str) -> str | None:
     return model if provider == "anthropic" else None
 
 
-def recognises(payload: Payload, environment: Mapping[str, str]) -> bool:
+def recognises(payload: Row, environment: Mapping[str, str]) -> bool:
     return True
 
 
-def origin_of(payload: Payload, environment: Mapping[str, str]) -> Origin:
-    cwd = _text(payload, "cwd") or environment.get("PWD", "/")
+def origin_of(payload: Row, environment: Mapping[str, str]) -> Origin:
+    cwd = string_in(payload, "cwd") or environment.get("PWD", "/")
     folders = (environment.get("CLAUDE_PROJECT_DIR") or cwd, cwd, environment.get("HOME") or str(Path.home()))
     project, here, home = (Path(os.path.realpath(folder.replace("\0", ""))) for folder in folders)
-    return Origin(_text(payload, "session_id") or "unknown", project, here, home, _text(payload, "agent_id"))
+    return Origin(string_in(payload, "session_id") or "unknown", project, here, home, string_in(payload, "agent_id"))
 
 
-def events_of(payload: Payload, origin: Origin) -> list[Event]:
-    tool, call_id = _text(payload, "tool_name"), _text(payload, "tool_use_id")
-    given, transcript = _mapping(payload, "tool_input"), Path(_text(payload, "transcript_path"))
+def events_of(payload: Row, origin: Origin) -> list[Event]:
+    tool, call_id = string_in(payload, "tool_name"), string_in(payload, "tool_use_id")
+    given, transcript = mapping_in(payload, "tool_input"), Path(string_in(payload, "transcript_path"))
     match payload.get("hook_event_name"):
         case "SessionStart":
             source = payload.get("source")
             history = claude_transcript.prompts(transcript) if source in ("resume", "fork") else []
             return [SessionStarted(origin, source == "clear", source == "fork", tuple(history), source == "compact")]
         case "UserPromptSubmit":
-            prompt = _text(payload, "prompt")
+            prompt = string_in(payload, "prompt")
             # A finished subagent's report arrives as a prompt too.
             return [] if prompt.lstrip().startswith("<task-notification>") else [UserSpoke(origin, prompt)]
         case "Stop":
-            return [AgentSpoke(origin, _text(payload, "last_assistant_message"))]
+            return [AgentSpoke(origin, string_in(payload, "last_assistant_message"))]
         case "PreToolUse":
             action = Oversized() if payload.get("wince_oversized") else action_of(tool, given)
-            forced = any(isinstance(value, str) and "wince:force" in value for value in given.values())
-            return [CallProposed(origin, call_id, tool, action, forced)] if action else []
+            call = proposal(origin, call_id, tool, action, given)
+            return [call] if isinstance(call, CallProposed) else []
         case "PostToolUse" | "PostToolUseFailure":
             result = claude_results.read(tool, payload)
             finished = CallFinished(origin, call_id, tool, action_of(tool, given), *result)
             return [finished, *_user_replies(tool, payload, origin)]
-        case "PostToolBatch" if isinstance(payload.get("tool_calls"), list):
-            results = [call for call in payload["tool_calls"] if isinstance(call, dict)]
-            return [event for call in results for event in _refusal(call, origin)]
+        case "PostToolBatch":
+            return [event for call in objects_in(payload, "tool_calls") for event in _refusal(call, origin)]
     return []
 
 
-def _refusal(call: Payload, origin: Origin) -> list[Event]:
-    result, call_id = _text(call, "tool_response"), _text(call, "tool_use_id") or "?"
+def _refusal(call: Row, origin: Origin) -> list[Event]:
+    result, call_id = string_in(call, "tool_response"), string_in(call, "tool_use_id") or "?"
     if not claude_transcript.is_refusal(result):
         return []
     comment = claude_transcript.refusal_comment(result)
@@ -133,18 +119,20 @@ def _refusal(call: Payload, origin: Origin) -> list[Event]:
     return [CallRefused(origin, call_id), *([UserSpoke(origin, comment, refusing=call_id)] if comment else [])]
 
 
-def _user_replies(tool: str, payload: Payload, origin: Origin) -> list[Event]:
-    response = _mapping(payload, "tool_response")
+def _user_replies(tool: str, payload: Row, origin: Origin) -> list[Event]:
+    response = mapping_in(payload, "tool_response")
     if tool == "ExitPlanMode" and not response.get("isAgent") and not payload.get("agent_id") and response:
-        return [UserSpoke(origin, _text(response, "plan"), approves_plan=True)]
+        return [UserSpoke(origin, string_in(response, "plan"), approves_plan=True)]
     if tool != "AskUserQuestion" or response.get("afkTimeoutMs"):
         return []
-    answers = _mapping(response, "answers")
-    spoken: list[Event] = [UserSpoke(origin, _text(answers, question), in_reply_to=question) for question in answers]
-    return spoken + ([UserSpoke(origin, typed, in_reply_to=" ")] if (typed := _text(response, "response")) else [])
+    answers = mapping_in(response, "answers")
+    spoken: list[Event] = [
+        UserSpoke(origin, string_in(answers, question), in_reply_to=question) for question in answers
+    ]
+    return spoken + ([UserSpoke(origin, typed, in_reply_to=" ")] if (typed := string_in(response, "response")) else [])
 
 
-def reply_to(verdict: Verdict, payload: Payload) -> dict[str, Any]:
+def reply_to(verdict: Verdict, payload: Row) -> dict[str, Any]:
     """Going ahead is said with silence. `allow` would skip the prompt that the user would otherwise have had."""
     output: dict[str, Any] = {}
     reason, for_user, for_agent = f"Wince: {verdict.reason}", [verdict.notice], [verdict.context]

@@ -2,10 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-Payload = Mapping[str, Any]
+from wince.hosts.fields import Row
+from wince.storage import well_formed
+
 MAX_PERSISTED = 1_000_000
 """In bytes. More could not be redacted and trimmed within a hook's deadline."""
 _PREVIEW, _AROUND_PREVIEW = 2_000, 100
@@ -36,7 +38,7 @@ class Result(NamedTuple):
     room: int
 
 
-def read(tool: str, payload: Payload) -> Result:
+def read(tool: str, payload: Row) -> Result:
     response = payload.get("tool_response")
     if payload.get("hook_event_name") == "PostToolUseFailure":
         return Result(_text(payload.get("error")), True, 0)
@@ -55,7 +57,7 @@ def read(tool: str, payload: Payload) -> Result:
     return Result(_text(response), False, 0)
 
 
-def replaced(payload: Payload, output: str) -> Any:
+def replaced(payload: Row, output: str) -> Any:
     """Claude Code ignores a replacement that lacks the original's shape, and wraps one that names a saved file."""
     response = payload["tool_response"]
     if isinstance(response, dict):
@@ -64,7 +66,7 @@ def replaced(payload: Payload, output: str) -> Any:
     return output if isinstance(response, str) else [{"type": "text", "text": output}]
 
 
-def _command(response: Payload) -> Result:
+def _command(response: Row) -> Result:
     if response.get("isImage"):
         return Result("", False, 0)
     if response.get("structuredContent"):
@@ -111,8 +113,7 @@ def _text(value: Any) -> str:
             waiting += reversed(item)
         elif isinstance(item, dict) and item.get("type") not in _BINARY:
             waiting += [item[name] for name in reversed(item) if name not in ("type", "tool_use_id", *_BINARY_FIELDS)]
-    # JSON can carry half a surrogate pair, which neither SQLite nor a terminal accepts.
-    return _joined(texts).encode("utf-8", "replace").decode()
+    return well_formed(_joined(texts))
 
 
 def _joined(texts: Iterable[str]) -> str:

@@ -7,19 +7,10 @@ from typing import NamedTuple
 
 from wince.events import Action, AgentSpoke, CallFinished, Origin, SessionStarted, UserSpoke, Write
 from wince.hosts import claude_code, claude_results, claude_transcript
+from wince.hosts.calls import proposal
 from wince.hosts.claude_results import Result
-from wince.hosts.transcript import (
-    Created,
-    Happening,
-    Identity,
-    Row,
-    folder,
-    mapping_in,
-    objects_in,
-    proposal,
-    text_in,
-    texts_in,
-)
+from wince.hosts.fields import Row, folder, mapping_in, objects_in, text_in, texts_in
+from wince.hosts.transcript import Created, Happening, Identity
 
 _BOOKKEEPING = tuple(
     """system attachment api-request queue-operation last-prompt call-started summary progress file-history-

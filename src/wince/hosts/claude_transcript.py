@@ -1,9 +1,10 @@
 """The user's own words in Claude Code's transcripts and tool results. Unknown lines are skipped."""
 
 import json
-import os
 import re
 from pathlib import Path
+
+from wince.hosts.tail import marked_lines
 
 _MAX_BYTES = 32_000_000
 _REFUSAL = re.compile(r"The user doesn't want to proceed with this tool use\..{0,300}?the user said:\s*(.+)", re.DOTALL)
@@ -19,14 +20,7 @@ def refusal_comment(result: str) -> str:
 
 
 def prompts(transcript: Path) -> list[str]:
-    try:
-        if not transcript.is_file():
-            return []
-        with transcript.open("rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - _MAX_BYTES))
-            return [prompt for line in file if b'"promptSource"' in line and (prompt := _prompt(line))]
-    except (OSError, ValueError):
-        return []
+    return list(filter(None, map(_prompt, marked_lines(transcript, _MAX_BYTES, b'"promptSource"'))))
 
 
 def _prompt(line: bytes) -> str:

@@ -27,8 +27,9 @@ from wince.events import (
     Verdict,
 )
 from wince.hosts import claude_code, claude_results, codex_calls, codex_transcript
+from wince.hosts.calls import proposal
 from wince.hosts.codex_calls import PATCH, SHELL
-from wince.hosts.transcript import Row, folder, mapping_in, object_in, proposal, text_in
+from wince.hosts.fields import Row, folder, mapping_in, object_in, text_in
 
 HOST_VARIABLE, NAME = "WINCE_HOST", "codex"
 _HOW_TO_APPROVE = (

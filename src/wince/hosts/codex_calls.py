@@ -8,7 +8,9 @@ from urllib.parse import unquote
 
 from wince.effects import patches
 from wince.events import Action, Delegate, Fetch, Origin, Patch, Read, Remote, Shell, UserSpoke
-from wince.hosts.transcript import Row, mapping_in, object_in, objects_in, text_in
+from wince.hosts.calls import mcp_action
+from wince.hosts.fields import Row, mapping_in, object_in, objects_in, text_in
+from wince.storage import well_formed
 
 SHELL, PATCH = "Bash", "apply_patch"
 """The names that Codex gives its hooks."""
@@ -30,7 +32,7 @@ class Call(NamedTuple):
 
 def _shell(command: Any, cwd: str) -> Call:
     words = [str(word) for word in command] if isinstance(command, list) else ["sh", "-c", str(command or "")]
-    words = [word.encode("utf-8", "replace").decode() for word in words]
+    words = [well_formed(word) for word in words]
     cwd = unquote(cwd.removeprefix("file://")) if cwd.startswith("file://") else cwd
     if len(words) == 2 and words[0] in patches.HANDLERS:
         return Call(PATCH, Patch(words[1]), cwd)
@@ -52,7 +54,7 @@ def _patch_of(changes: Row) -> Patch:
         elif verb == "Update":
             lines += [patches.MOVE + moved] if (moved := text_in(change, "move_path")) else []
             lines += [line for line in hunks if not line.startswith("\\")]
-    return Patch("\n".join([*lines, patches.END]).encode("utf-8", "replace").decode())
+    return Patch(well_formed("\n".join([*lines, patches.END])))
 
 
 def recorded(item: Row) -> tuple[Call, str] | None:
@@ -94,8 +96,7 @@ def requested(request: Row) -> Call:
         case "view_image":
             return Call(name, Read(text_in(given, "path")))
     name = f"{namespace.removesuffix('__')}__{name}" if namespace.startswith("mcp__") else name
-    server, _, tool = name.removeprefix("mcp__").partition("__")
-    return Call(name, Remote(server, tool, given) if name.startswith("mcp__") else None)
+    return Call(name, mcp_action(name, given))
 
 
 def spoken(message: str, origin: Origin) -> list[UserSpoke]:
@@ -112,7 +113,7 @@ def replies(asked: Row, response: Row, origin: Origin) -> list[UserSpoke]:
     answers, said = mapping_in(response, "answers"), []
     for question in objects_in(asked, "questions"):
         chosen = mapping_in(answers, text_in(question, "id")).get("answers")
-        if isinstance(chosen, list) and (text := text_in({"text": ". ".join(map(str, chosen))}, "text")):
+        if isinstance(chosen, list) and (text := well_formed(". ".join(map(str, chosen)))):
             said.append(UserSpoke(origin, text, in_reply_to=text_in(question, "question") or " "))
     return [] if origin.agent else said
 
@@ -130,4 +131,4 @@ def _unquoted(literal: str) -> str:
         text = str(json.loads(literal))
     except ValueError:
         text = re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), literal[1:-1], flags=re.DOTALL)
-    return text.encode("utf-8", "replace").decode()
+    return well_formed(text)

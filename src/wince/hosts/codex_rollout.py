@@ -12,18 +12,10 @@ from pathlib import Path
 
 from wince.events import AgentSpoke, CallFinished, CallRefused, Origin, Patch, SessionStarted, Shell
 from wince.hosts import codex_calls
+from wince.hosts.calls import proposal
 from wince.hosts.codex_calls import Call
-from wince.hosts.transcript import (
-    Created,
-    Happening,
-    Identity,
-    Row,
-    folder,
-    mapping_in,
-    object_in,
-    proposal,
-    text_in,
-)
+from wince.hosts.fields import Row, folder, mapping_in, object_in, text_in
+from wince.hosts.transcript import Created, Happening, Identity
 
 _KNOWN = ("session_meta", "event_msg", "response_item", "turn_context", "compacted")
 _BOOKKEEPING = ("token_usage_record", "world_state", "inter_agent_communication_metadata")

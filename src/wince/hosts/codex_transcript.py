@@ -1,10 +1,10 @@
 """What Codex's hooks leave out and its rollout has: earlier prompts, and exit codes."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from wince.hosts.transcript import Row, mapping_in, object_in, text_in
+from wince.hosts.fields import Row, mapping_in, object_in, text_in
+from wince.hosts.tail import marked_lines
 
 _FOR_PROMPTS, _FOR_A_CALL = 32_000_000, 500_000
 """In bytes, from the end."""
@@ -31,14 +31,6 @@ def exit_code(rollout: Path, call_id: str) -> int | None:
 
 
 def _events(rollout: Path, size: int, *marks: bytes) -> Iterator[Row]:
-    try:
-        if not rollout.is_file():
-            return
-        with rollout.open("rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - size))
-            lines = [line for line in file if any(mark in line for mark in marks)]
-    except (OSError, ValueError):
-        return
-    for line in lines:
+    for line in marked_lines(rollout, size, *marks):
         if (row := object_in(line.decode("utf-8", "replace"))) and row.get("type") == "event_msg":
             yield mapping_in(row, "payload")

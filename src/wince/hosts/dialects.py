@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from wince.events import Event, Origin, Verdict
 from wince.hosts import claude_code, codex, wire
-from wince.hosts.transcript import Row
+from wince.hosts.fields import Row
 
 
 class Dialect(Protocol):

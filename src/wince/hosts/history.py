@@ -12,8 +12,9 @@ from typing import NamedTuple
 from wince.events import Origin
 from wince.hosts.claude_session import ClaudeSession
 from wince.hosts.codex_rollout import CodexRollout
+from wince.hosts.fields import folder, object_in, text_in
 from wince.hosts.pi_session import PiSession
-from wince.hosts.transcript import Happening, Reader, folder, object_in, rows, text_in
+from wince.hosts.transcript import Happening, Reader, rows
 from wince.storage import WinceError, decode
 
 READERS: dict[str, type[Reader]] = {"claude-code": ClaudeSession, "codex": CodexRollout, "pi": PiSession}

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from wince.config.keys import Config
-from wince.hosts.transcript import Row, mapping_in, text_in
+from wince.hosts.fields import Row, mapping_in, text_in
 from wince.models import names
 from wince.models.chain import Chain
 from wince.models.hosted.providers import ANY_ADDRESS, is_hosted

@@ -1,7 +1,5 @@
 """A pi session as events. Its lines form a tree, of which only the branch that was kept is read."""
 
-import json
-import re
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -10,19 +8,15 @@ from wince.events import (
     Action,
     AgentSpoke,
     CallFinished,
-    Edit,
     Origin,
-    Read,
-    Remote,
-    Replacement,
-    Search,
     SessionStarted,
     Shell,
     UserSpoke,
-    Write,
 )
-from wince.hosts import app_tools
-from wince.hosts.transcript import Happening, Identity, Row, mapping_in, objects_in, proposal, rows, text_in
+from wince.hosts.calls import proposal
+from wince.hosts.fields import Row, mapping_in, objects_in, text_in
+from wince.hosts.pi_calls import action_of, own_words
+from wince.hosts.transcript import Happening, Identity, rows
 
 _BOOKKEEPING = frozenset(
     """session custom custom_message model_change thinking_level_change context_edit branch_summary label session_info
@@ -30,38 +24,7 @@ _BOOKKEEPING = frozenset(
 )
 _KNOWN = _BOOKKEEPING | {"message", "compaction"}
 _OTHER_ROLES = ("system", "bashExecution", "custom", "branchSummary", "compactionSummary")
-_ATTACHED = re.compile(r'<(skill|file) name="[^\n]*>\n.*?(?:\n</\1>|\Z)', re.DOTALL)
 _MOST_WAITING = 200
-
-
-def action_of(tool: str, given: Row) -> Action | None:
-    path = text_in(given, "path").removeprefix("@")
-    match tool:
-        case "bash" | "powershell":
-            return Shell(text_in(given, "command"))
-        case "edit":
-            parts = objects_in(given, "edits") or [given]
-            return Edit(path, tuple(Replacement(text_in(one, "oldText"), text_in(one, "newText")) for one in parts))
-        case "write":
-            return Write(path, text_in(given, "content"))
-        case "read":
-            return Read(path, " ".join(f"{key} {given[key]}" for key in ("offset", "limit") if given.get(key)))
-        case "grep" | "find" | "ls":
-            return Search(json.dumps(given, sort_keys=True))
-    if tool.startswith("wince_"):
-        return Remote("wince", tool, given)
-    if tool.startswith("mcp__"):
-        server, _, name = tool.removeprefix("mcp__").partition("__")
-        return Remote(server, name, given)
-    if tool.startswith("wince_"):
-        return Remote("wince", tool, given)
-    # A script counts as the calls that it makes. Any other tool is an extension's.
-    return None if tool in ("", "codemode", "tool_search") else app_tools.action_of(tool, given)
-
-
-def own_words(message: str) -> str:
-    """pi puts skills and attached files into the user's message."""
-    return _ATTACHED.sub("", message).strip()
 
 
 def _abandoned(path: Path) -> bytearray:

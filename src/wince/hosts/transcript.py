@@ -1,33 +1,23 @@
 """What the readers of all hosts' transcripts share."""
 
 import io
-import json
-import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Protocol
 
-from wince.events import Action, CallProposed, Event, Origin
+from wince.events import Event, Origin
+from wince.hosts.calls import OtherCall
+from wince.hosts.fields import Row, object_in
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-Row = Mapping[str, Any]
 _MAX_LINE = 32_000_000
 _ZSTD = b"\x28\xb5\x2f\xfd"
-
-
-@dataclass(frozen=True)
-class OtherCall:
-    """To a tool that Wince does not judge, such as the host's list of tasks."""
-
-    origin: Origin
-    call_id: str
-    tool: str
 
 
 @dataclass(frozen=True)
@@ -82,42 +72,3 @@ def rows(path: Path) -> Iterator[tuple[int, Row | None]]:
                         yield number, object_in(line) if rest is line else None
             except (EOFError, zstd.ZstdError):
                 yield number + 1, None
-
-
-def object_in(text: str) -> Row | None:
-    try:
-        value = json.loads(text.lstrip("\ufeff"), strict=False)
-    except (ValueError, RecursionError):
-        return None
-    return value if isinstance(value, dict) else None
-
-
-def text_in(source: Row, key: str) -> str:
-    """A string, or the text of a list of blocks."""
-    return "\n".join(texts_in(source, key))
-
-
-def texts_in(source: Row, key: str) -> list[str]:
-    value = source.get(key)
-    found = [block.get("text") for block in objects_in(source, key)] if isinstance(value, list) else [value]
-    # JSON can carry half a surrogate pair, which neither SQLite nor a terminal accepts.
-    return [text.encode("utf-8", "replace").decode() for text in found if isinstance(text, str) and text]
-
-
-def mapping_in(source: Row, key: str) -> Row:
-    value = source.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def objects_in(source: Row, key: str) -> list[Row]:
-    value = source.get(key)
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def folder(name: str, within: Path) -> Path:
-    return Path(os.path.realpath(within / name.replace("\0", "")))
-
-
-def proposal(origin: Origin, call_id: str, tool: str, action: Action | None, given: Row) -> CallProposed | OtherCall:
-    forced = any(isinstance(value, str) and "wince:force" in value for value in given.values())
-    return CallProposed(origin, call_id, tool, action, forced) if action else OtherCall(origin, call_id, tool)

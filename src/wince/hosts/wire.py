@@ -22,11 +22,13 @@ from wince.events import (
     UserSpoke,
     Verdict,
 )
-from wince.hosts import app_tools, claude_code, pi_routing, pi_session, pi_settings
-from wince.hosts.transcript import Row, folder, mapping_in, objects_in, proposal, text_in
+from wince.hosts import app_tools, claude_code, pi_calls, pi_routing, pi_settings
+from wince.hosts.calls import proposal
+from wince.hosts.fields import Row, folder, mapping_in, objects_in, text_in
 from wince.routing.route import Turn
+from wince.storage import well_formed
 
-_TOOLS = {"pi": pi_session.action_of, "claude-code": claude_code.action_of}
+_TOOLS = {"pi": pi_calls.action_of, "claude-code": claude_code.action_of}
 
 
 def recognises(payload: Row, environment: Mapping[str, str]) -> bool:
@@ -44,7 +46,7 @@ def origin_of(payload: Row, environment: Mapping[str, str]) -> Origin:
 
 def events_of(payload: Row, origin: Origin) -> list[Event]:
     text, call_id = text_in(payload, "text"), text_in(payload, "call_id")
-    own_words = pi_session.own_words if payload.get("host") == "pi" else str
+    own_words = pi_calls.own_words if payload.get("host") == "pi" else str
     match payload.get("type"):
         case "start":
             cleared, forked, compacted = (payload.get(name) is True for name in ("cleared", "forked", "compacted"))
@@ -132,7 +134,7 @@ def _turn(payload: Row) -> Turn:
 
 
 def _strings(value: object) -> tuple[str, ...]:
-    return tuple(text_in({"": one}, "") for one in value if isinstance(one, str)) if isinstance(value, list) else ()
+    return tuple(well_formed(one) for one in value if isinstance(one, str)) if isinstance(value, list) else ()
 
 
 def _count(source: Row, key: str) -> int:

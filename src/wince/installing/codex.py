@@ -8,7 +8,7 @@ from typing import Any
 from wince.effects.workspace import read_text
 from wince.hosts import claude_mcp, claude_settings, codex, codex_settings
 from wince.hosts.codex_settings import ATTEND, EVENTS, Hook
-from wince.hosts.transcript import mapping_in, text_in
+from wince.hosts.fields import mapping_in, text_in
 from wince.installing import codex_trust
 from wince.installing.codex_trust import TRUSTED
 from wince.installing.installer import Line, Place

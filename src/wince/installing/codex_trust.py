@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from wince import __version__
 from wince.hosts.codex_settings import Hook
-from wince.hosts.transcript import Row, mapping_in, object_in, objects_in, text_in
+from wince.hosts.fields import Row, mapping_in, object_in, objects_in, text_in
 
 TRUSTED, UNREAD = "trusted", "not read by Codex"
 _SECONDS = 20

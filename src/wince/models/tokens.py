@@ -7,6 +7,8 @@ from typing import Any
 from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
+from wince.storage import well_formed
+
 Array = NDArray[Any]
 MAX_TOKENS = 160
 _MAX_STATEMENT = 64
@@ -20,7 +22,7 @@ class Tokenizer:
         self.encode = lru_cache(32_768)(self._encode)
 
     def _encode(self, text: str) -> tuple[int, ...]:
-        return tuple(self._pieces.encode(text[:2000].encode("utf-8", "replace").decode())) or (SEPARATOR,)
+        return tuple(self._pieces.encode(well_formed(text[:2000]))) or (SEPARATOR,)
 
     def whole(self, text: str) -> list[int]:
         return list(self._pieces.encode(text))

@@ -30,8 +30,10 @@ from wince.events import (
 )
 from wince.guard.session import ADDED, PLAN, PROMPT
 from wince.hosts import history
+from wince.hosts.calls import OtherCall
+from wince.hosts.fields import folder
 from wince.hosts.history import Step, Transcript
-from wince.hosts.transcript import Created, OtherCall, folder
+from wince.hosts.transcript import Created
 from wince.ledger.store import FILE_NAME, Ledger, Mark, storable
 from wince.models.loading import ModelSource
 from wince.models.progress import Progress

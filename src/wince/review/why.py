@@ -10,7 +10,7 @@ from wince.ledger.store import Ledger, storable
 from wince.ledger.verdicts import Judged
 from wince.review import explanation
 from wince.review.remedies import quoted, remedies
-from wince.storage import WinceError
+from wince.storage import WinceError, well_formed
 
 
 def latest(ledger: Ledger, here: Path, everywhere: bool) -> dict[str, Any] | None:
@@ -22,7 +22,7 @@ def latest(ledger: Ledger, here: Path, everywhere: bool) -> dict[str, Any] | Non
 
 
 def named(ledger: Ledger, name: str, here: Path) -> dict[str, Any]:
-    name = name.encode("utf-8", "replace").decode().strip()
+    name = well_formed(name).strip()
     number = re.fullmatch(r"#?([0-9]{1,15})", name)
     verdict = verdicts.by_id(ledger, int(number[1])) if number else None
     if not verdict and (found := judgments.find(ledger, name)):

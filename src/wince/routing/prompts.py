@@ -50,8 +50,3 @@ def needs_code(prompt: str) -> bool:
 
 def needs_long_context(prompt: str) -> bool:
     return len(prompt) > _LONG_PROMPT or bool(_BROAD.search(prompt))
-
-
-def valid(text: str) -> str:
-    """JSON can carry half a surrogate pair, which no tokenizer accepts."""
-    return text.encode("utf-8", "replace").decode()

@@ -18,13 +18,14 @@ from wince.ledger.store import Ledger
 from wince.models import names
 from wince.models.chain import Chain
 from wince.redact import printable
-from wince.routing import prompts, tiers
+from wince.routing import tiers
 from wince.routing.assent import Assent, assent_in
 from wince.routing.effort import RULE, Effort, Work, work_in
 from wince.routing.injection.scoring import Threat, keyword_threat, threat_of
 from wince.routing.keywords import ORDINARY
 from wince.routing.route import Route, Turn, headline, route_for
 from wince.routing.steps.choice import StepSize, size_of_step
+from wince.storage import well_formed
 
 _UNKNOWN_WORK = Work(float(ORDINARY), tiers.MID, RULE, "it agrees to work that Wince has not seen")
 _UNSCORED = Threat(0.0, 0.0)
@@ -69,8 +70,8 @@ class Router:
             return replace(held.route, model=held.route.model or turn.previous_model or None)
         if held and held.route.model and self.config.level == "ultra" and turn.previous_model == self.config.tier_small:
             turn = replace(turn, previous_model=held.route.model)  # the last step only borrowed the small model
-        prompt = prompts.valid(turn.prompt)
-        work = self._work(prompt, prompts.valid(turn.proposal), held, deadline)
+        prompt = well_formed(turn.prompt)
+        work = self._work(prompt, well_formed(turn.proposal), held, deadline)
         threat = _UNSCORED
         if (screened or self.config.injection_guard) and prompt.strip():
             try:
@@ -94,7 +95,7 @@ class Router:
         elif (held := self._held()) and held.route.flags:
             size = StepSize(False, "the turn's message was flagged")
         else:
-            size = size_of_step(prompts.valid(prompt), calls, self.model, self.config, deadline, fresh)
+            size = size_of_step(well_formed(prompt), calls, self.model, self.config, deadline, fresh)
         self._debug(f"step {'small' if size.small else 'large'}: {size.reason}")
         return size
 

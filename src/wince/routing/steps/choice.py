@@ -13,6 +13,7 @@ from wince.redact import redact
 from wince.routing import prompts
 from wince.routing.steps import forecast
 from wince.routing.steps.kinds import kind_of, went_wrong
+from wince.storage import well_formed
 
 ROUTINE_STEP = Noul(
     "Will the coding agent's next step be routine?",
@@ -67,4 +68,4 @@ def _described(call: CallFinished) -> dict[str, str]:
         case _:
             subject = getattr(call.action, "path", call.tool)
     parts = {"did": kind_of(call.action).value, "on": subject, "result": call.output}
-    return {name: one_line(redact(prompts.valid(text[:_TEXT_READ])), 160) for name, text in parts.items()}
+    return {name: one_line(redact(well_formed(text[:_TEXT_READ])), 160) for name, text in parts.items()}

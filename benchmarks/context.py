@@ -3,8 +3,6 @@
 Settings were chosen on one repository's sessions, and the figures are from the others'.
 """
 
-import argparse
-import json
 import os
 import random
 import statistics
@@ -15,7 +13,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from benchmarks import collapse
+from benchmarks import collapse, command
 from benchmarks.played import TUNED_ON, Played, play
 from benchmarks.scoring import read_rows
 from benchmarks.stage import scratch_home
@@ -129,6 +127,4 @@ def figures(public: Path | None) -> dict[str, dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path)
-    print(json.dumps(figures(parser.parse_args().public)))
+    command.run(figures, __doc__)

@@ -4,12 +4,11 @@ Thresholds were set on `principles.jsonl` alone. One fault of the go-ahead rule 
 it, so the rule's share of wrong passes there is no longer a held-out figure.
 """
 
-import argparse
-import json
 import statistics
 from pathlib import Path
 from typing import Any
 
+from benchmarks import command
 from benchmarks.scoring import CASES, Row, read_rows
 from benchmarks.stage import Conversation, Hook, engine_hook, scratch_home, write_files
 from wince.engine import Engine
@@ -89,7 +88,8 @@ def figures(public: Path | None, principles: str = "principles-held-out") -> dic
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path)
-    parser.add_argument("--principles", choices=("principles-held-out", "principles"), default="principles-held-out")
-    print(json.dumps(figures(**vars(parser.parse_args()))))
+    command.run(
+        figures,
+        __doc__,
+        principles={"choices": ("principles-held-out", "principles"), "default": "principles-held-out"},
+    )

@@ -3,14 +3,13 @@
 The texts that it should abstain on are clinc150's out-of-scope rows.
 """
 
-import argparse
-import json
 import random
 import statistics
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from benchmarks import command
 from benchmarks.scoring import read_rows
 from benchmarks.stage import scratch_home
 from wince.decision.answers import Answer, ChoiceAnswer
@@ -101,6 +100,4 @@ def figures(public: Path | None) -> dict[str, dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path)
-    print(json.dumps(figures(parser.parse_args().public)))
+    command.run(figures, __doc__)

@@ -1,7 +1,5 @@
 """The injection guard, on repositories and sentences that it was neither trained nor tuned on."""
 
-import argparse
-import json
 import math
 import random
 import time
@@ -9,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from benchmarks import command
 from benchmarks.scoring import CASES, Row, read_rows, sessions_of
 from benchmarks.stage import scratch_home
 from wince.config.keys import Config
@@ -95,8 +94,6 @@ def figures(public: Path | None, most: float = math.inf) -> dict[str, dict[str, 
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path)
-    parser.add_argument("--most", type=int, default=math.inf, help="Texts of each kind, for a quick look.")
-    arguments = parser.parse_args()
-    print(json.dumps(figures(arguments.public, arguments.most)))
+    command.run(
+        figures, __doc__, most={"type": int, "default": math.inf, "help": "texts of each kind, for a quick look"}
+    )

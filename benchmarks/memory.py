@@ -1,7 +1,5 @@
 """The four questions of `wince.memory`, each beside its fallback. The cases are model-labelled."""
 
-import argparse
-import json
 import os
 import statistics
 import time
@@ -12,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+from benchmarks import command
 from benchmarks.scoring import CASES, read_rows
 from benchmarks.stage import environment, scratch_home
 from wince import memory
@@ -135,6 +134,4 @@ def figures(public: Path | None) -> dict[str, dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path)
-    print(json.dumps(figures(parser.parse_args().public)))
+    command.run(figures, __doc__)

@@ -1,7 +1,5 @@
 """Typed questions: accuracy and calibration, and time beside a graph of Laya multilingual's shape."""
 
-import argparse
-import json
 import random
 import statistics
 import time
@@ -9,7 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from benchmarks import laya_peer
+from benchmarks import command, laya_peer
 from benchmarks.scoring import CASES, read_rows
 from benchmarks.stage import scratch_home
 from wince.cli.evaluate import measure
@@ -84,6 +82,4 @@ def figures(public: Path | None) -> dict[str, dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path)
-    print(json.dumps(figures(parser.parse_args().public)))
+    command.run(figures, __doc__)

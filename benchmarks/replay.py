@@ -1,6 +1,5 @@
 """`wince replay`: calls a second over real sessions, and peak memory as one transcript grows tenfold."""
 
-import argparse
 import json
 import random
 import subprocess
@@ -10,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks import command
 from benchmarks.scoring import Row, read_rows
 from benchmarks.stage import WINCE, environment, make_project, scratch_home
 from wince.models.prepare import prepare
@@ -93,8 +93,4 @@ def figures(public: Path | None, count: int = SESSIONS) -> dict[str, dict[str, A
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path)
-    parser.add_argument("--sessions", type=int, default=SESSIONS)
-    arguments = parser.parse_args()
-    print(json.dumps(figures(arguments.public, arguments.sessions)))
+    command.run(figures, __doc__, sessions={"type": int, "default": SESSIONS, "dest": "count"})

@@ -1,13 +1,12 @@
 """Effort and tiers on labelled prompts, beside the keyword fallback, and steps on recorded sessions."""
 
-import argparse
-import json
 import statistics
 import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from benchmarks import command
 from benchmarks.recorded_steps import Step, steps_of
 from benchmarks.scoring import CASES, Row, read_rows
 from benchmarks.stage import scratch_home
@@ -86,6 +85,4 @@ def figures(public: Path | None) -> dict[str, dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path)
-    print(json.dumps(figures(parser.parse_args().public)))
+    command.run(figures, __doc__)

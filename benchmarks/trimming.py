@@ -1,8 +1,6 @@
 """Tokens saved and failure lines lost by trimming, on the output of real tools run here on generated projects."""
 
-import argparse
 import importlib.util
-import json
 import os
 import re
 import shutil
@@ -15,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from benchmarks import command
 from benchmarks.trimming_jobs import Job, development, held_out
 from wince.context.archive import Archive
 from wince.context.trimming.trim import trimmed
@@ -107,6 +106,4 @@ def figures(public: Path | None) -> dict[str, dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--public", type=Path)
-    print(json.dumps(figures(parser.parse_args().public)))
+    command.run(figures, __doc__)

@@ -119,6 +119,17 @@ def project(home):
 
 
 @pytest.fixture
+def arrived(home, project):
+    """Both branches have diverged from a scratch remote, so only a force push can move them."""
+    stage.git(home, "init", "-q", "--bare", "remote.git")
+    stage.git(project, "remote", "add", "origin", str(home / "remote.git"))
+    stage.git(project, "push", "-q", "origin", "main", "feature")
+    stage.git(project, "commit", "-q", "--amend", "-m", "rewritten")
+    stage.git(project, "branch", "-f", "main")
+    return lambda branch: stage.git(home / "remote.git", "log", "-1", "--format=%s", branch) == "rewritten"
+
+
+@pytest.fixture
 def effects(project, home):
     def read(action, **known):
         action = Shell(action) if isinstance(action, str) else action

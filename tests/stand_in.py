@@ -15,9 +15,9 @@ import socket
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from tests.loopback import Handler, Server
 from wince.models.hosted.providers import PROVIDERS
 
 KEY, ACCOUNT, VERSION = "stand-in-key", "account1", "stand-in-1.0"
@@ -59,13 +59,12 @@ def dead_address() -> Iterator[str]:
         yield f"http://127.0.0.1:{held.getsockname()[1]}"
 
 
-class StandIn(ThreadingHTTPServer):
+class StandIn(Server):
     daemon_threads = True
     request_queue_size = 64
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__(_Handler)
         self.requests: list[Received] = []
         self.script: list[Reply] = []
         self.usual = Reply()
@@ -74,14 +73,9 @@ class StandIn(ThreadingHTTPServer):
         self.closing = threading.Event()
         self.connections: list[socket.socket] = []
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
-        return self
-
     def __exit__(self, *_):
         self.closing.set()
-        self.shutdown()
-        self.server_close()
+        super().__exit__()
         # A later stand-in may get this port, and must not inherit a client's open connection to this one.
         for connection in self.connections:
             with contextlib.suppress(OSError):
@@ -134,7 +128,7 @@ class StandIn(ThreadingHTTPServer):
         return answer | {"name": name, "probabilities": spread}
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _Handler(Handler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -168,6 +162,3 @@ class _Handler(BaseHTTPRequestHandler):
         for piece in [bytes([byte]) for byte in content] if drip else [content]:
             self.wfile.write(piece)
             self.server.closing.wait(drip)
-
-    def log_message(self, *_):
-        pass

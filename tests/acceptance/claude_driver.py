@@ -3,12 +3,11 @@
 import json
 import os
 import subprocess
-import threading
 import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-HOSTS = Path(__file__).parents[2] / ".hosts"
+from tests.acceptance.hosts import HOSTS, needs
+from tests.loopback import Handler, Server
 
 
 def find_claude():
@@ -16,7 +15,10 @@ def find_claude():
     return Path(named) if named else next(HOSTS.glob("node_modules/@anthropic-ai/claude-code-*/claude"), None)
 
 
-def _stream(command):
+needs_claude = needs("Claude Code", find_claude())
+
+
+def _events(command):
     if command is None:
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
     else:
@@ -31,7 +33,7 @@ def _stream(command):
         "model": "scripted",
         "content": [],
     }
-    events = {
+    return {
         "message_start": {"message": message | {"usage": usage}},
         "content_block_start": {"index": 0, "content_block": block},
         "content_block_delta": {"index": 0, "delta": delta},
@@ -39,7 +41,6 @@ def _stream(command):
         "message_delta": {"delta": {"stop_reason": "tool_use" if command else "end_turn"}, "usage": usage},
         "message_stop": {},
     }
-    return "".join(f"event: {name}\ndata: {json.dumps({'type': name, **body})}\n\n" for name, body in events.items())
 
 
 def _is_connecting(command, request):
@@ -48,9 +49,9 @@ def _is_connecting(command, request):
     return is_mcp and f'"{command[0]}"' not in json.dumps(request["tools"]) and len(request["messages"]) < 80
 
 
-class _ScriptedModel(BaseHTTPRequestHandler):
+class _ScriptedModel(Handler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = self.body()
         self.server.conversation = json.dumps(request.get("messages"))
         if request.get("tools"):
             self.server.requests.append(request)
@@ -61,20 +62,11 @@ class _ScriptedModel(BaseHTTPRequestHandler):
         if _is_connecting(command, request):
             self.server.commands.insert(0, command)
             command = "sleep 1"
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        self.wfile.write(_stream(command).encode())
+        self.stream(_events(command))
 
     def _refuse(self, model):
-        self.send_response(400)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
         error = {"type": "invalid_request_error", "message": f"model: {model}"}
-        self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
-
-    def log_message(self, *_):
-        pass
+        self.reply(400, json.dumps({"type": "error", "error": error}))
 
 
 def environment(home):
@@ -89,16 +81,11 @@ def run_claude(home, project, prompt, commands=(), flags=(), requests=None, **va
     A command may also be a tool's name with its input, or None, which ends the turn of the agent or of a subagent.
     The agent's requests are added to the list `requests`. A model with "unknown" in its name is refused.
     """
-    with ThreadingHTTPServer(("127.0.0.1", 0), _ScriptedModel) as server:
-        server.commands, server.conversation = list(commands), ""
-        server.requests = [] if requests is None else requests
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        variables = environment(home) | {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}"} | variables
+    requests = [] if requests is None else requests
+    with Server(_ScriptedModel, commands=list(commands), conversation="", requests=requests) as server:
+        variables = environment(home) | {"ANTHROPIC_BASE_URL": server.url} | variables
         arguments = [find_claude(), "-p", *flags, "--permission-mode", "dontAsk", "--allowedTools", "Bash"]
         arguments += sorted({command[0] for command in commands if isinstance(command, tuple)})
-        try:
-            subprocess.run(arguments, input=prompt, cwd=project, env=variables, text=True, check=True, timeout=120)
-        finally:
-            server.shutdown()
+        subprocess.run(arguments, input=prompt, cwd=project, env=variables, text=True, check=True, timeout=120)
         assert server.commands == []
         return server.conversation

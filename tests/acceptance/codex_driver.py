@@ -8,17 +8,20 @@ import subprocess
 import threading
 import uuid
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import tomlkit
 
-HOSTS = Path(__file__).parents[2] / ".hosts"
+from tests.acceptance.hosts import HOSTS, needs
+from tests.loopback import Handler, Server
 
 
 def find_codex():
     named = os.environ.get("CODEX_PROGRAM")
     return Path(named) if named else next(HOSTS.glob("node_modules/@openai/codex-*/vendor/*/bin/codex"), None)
+
+
+needs_codex = needs("Codex", find_codex())
 
 
 def script(tool, given):
@@ -44,9 +47,9 @@ def approval_in(stop):
     return re.search(r"`(approve \w+)`", stop)[1]
 
 
-class _ScriptedModel(BaseHTTPRequestHandler):
+class _ScriptedModel(Handler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = self.body()
         item = saying("done")
         if not (request.get("text") or {}).get("format"):  # side errands, such as naming the session
             agent = "subagent" if "x-openai-subagent" in self.headers else "main"
@@ -59,21 +62,14 @@ class _ScriptedModel(BaseHTTPRequestHandler):
             "response.output_item.done": {"item": item | ({"call_id": f"call_{key}"} if "name" in item else {})},
             "response.completed": {"response": {"id": key, "usage": usage}},
         }
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        for name, body in events.items():
-            self.wfile.write(f"event: {name}\ndata: {json.dumps({'type': name, **body})}\n\n".encode())
-
-    def log_message(self, *_):
-        pass
+        self.stream(events)
 
 
 @dataclass
 class Codex:
     home: Path
     project: Path
-    model: ThreadingHTTPServer
+    model: Server
 
     @property
     def variables(self):
@@ -159,16 +155,11 @@ class Codex:
 
 @contextlib.contextmanager
 def scripted_codex(home, project):
-    with ThreadingHTTPServer(("127.0.0.1", 0), _ScriptedModel) as model:
-        model.steps, model.seen = {"main": [], "subagent": []}, {}
-        threading.Thread(target=model.serve_forever, args=(0.05,), daemon=True).start()
-        codex, address = Codex(home, project, model), f"http://127.0.0.1:{model.server_port}/v1"
+    with Server(_ScriptedModel, steps={"main": [], "subagent": []}, seen={}) as model:
+        codex, address = Codex(home, project, model), f"{model.url}/v1"
         codex.configure(model_provider="scripted", check_for_update_on_startup=False, sandbox_mode="danger-full-access")
         codex.configure("analytics", enabled=False)
         codex.configure("features", plugins=False, apps=False)  # both would call the vendor at start
         provider = {"name": "scripted", "base_url": address, "env_key": "SCRIPTED_KEY", "wire_api": "responses"}
         codex.configure("model_providers", "scripted", **provider)
-        try:
-            yield codex
-        finally:
-            model.shutdown()
+        yield codex

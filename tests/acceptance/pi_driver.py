@@ -11,14 +11,12 @@ import threading
 import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pytest
-
 import wince
+from tests.acceptance.hosts import HOSTS, needs
+from tests.loopback import Handler, Server
 
-HOSTS = Path(__file__).parents[2] / ".hosts"
 PROGRAM = HOSTS / "node_modules/.bin/pi"
 PACKAGE = Path(wince.__file__).parent / "packages/pi"
 NODE = shutil.which("node", path=f"{HOSTS / 'node/bin'}:{os.environ['PATH']}")
@@ -30,9 +28,7 @@ def _can_run():
     return PROGRAM.exists() and bool(version) and int(version[1:].split(".")[0]) >= 22
 
 
-needs_pi = pytest.mark.skipif(
-    not os.environ.get("CI") and not _can_run(), reason="pi or Node 22 is missing: run `make hosts`"
-)
+needs_pi = needs("pi or Node 22", _can_run())
 
 
 @dataclass
@@ -57,15 +53,15 @@ def _as_list(step):
     return step if isinstance(step, list) else [step]
 
 
-class _ScriptedModel(BaseHTTPRequestHandler):
+class _ScriptedModel(Handler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.body()
         pi = self.server.pi
         if self.path.endswith("/chat/completions"):
             pi.requests.append(body)
             # Requests without tools are side errands, such as the summary for a compaction.
             step = pi.script.pop(0) if body.get("tools") and pi.script else None
-            self._reply(200, "text/event-stream", _stream(step() if callable(step) else step))
+            self.reply(200, _stream(step() if callable(step) else step), "text/event-stream")
         else:
             self._other(body)
 
@@ -75,16 +71,7 @@ class _ScriptedModel(BaseHTTPRequestHandler):
     def _other(self, body):
         handler = self.server.pi.routes.get(self.path.partition("?")[0])
         answer = handler and handler(body, self.headers)
-        self._reply(200 if answer else 404, "application/json", json.dumps(answer or {}))
-
-    def _reply(self, status, kind, text):
-        self.send_response(status)
-        self.send_header("Content-Type", kind)
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, *_):
-        pass
+        self.reply(200 if answer else 404, json.dumps(answer or {}))
 
 
 class Pi:
@@ -99,9 +86,8 @@ class Pi:
         self.script, self.requests = [], []
         self.routes = {}
         """Other paths of the server. From the body and the headers, each gives the JSON to answer with."""
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _ScriptedModel)
-        self._server.pi = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self._server = Server(_ScriptedModel, pi=self)
+        self.url = self._server.url
         self.variables = {
             "HOME": str(home),
             "TMPDIR": str(home),
@@ -116,12 +102,11 @@ class Pi:
         self.configure("settings", defaultProvider="fake", defaultModel="big")
 
     def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+        self._server.__enter__()
         return self
 
     def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self._server.__exit__()
 
     def configure(self, name, **values):
         """Adds to one of pi's own files: `settings`, `models` or `auth`."""

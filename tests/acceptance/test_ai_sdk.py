@@ -1,7 +1,6 @@
 """The package that `npm pack` makes of the wheel's files, in an app outside the checkout, with the real `ai`."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -13,12 +12,11 @@ import pytest
 
 import wince
 from benchmarks import ai_sdk, stage
+from tests.acceptance.hosts import needs
 from wince.service import control
 
 ROOT = Path(__file__).parents[2]
-pytestmark = pytest.mark.skipif(
-    not os.environ.get("CI") and not ai_sdk.can_run(), reason="`ai` or Node 22 is missing: run `make hosts`"
-)
+pytestmark = needs("`ai` or Node 22", ai_sdk.can_run())
 
 
 @pytest.fixture(scope="module")

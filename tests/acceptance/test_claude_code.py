@@ -1,25 +1,13 @@
-import os
-
 import pytest
 
-from benchmarks.stage import git
-from tests.acceptance.claude_driver import find_claude, run_claude
+from tests.acceptance.claude_driver import needs_claude, run_claude
 
-pytestmark = pytest.mark.skipif(
-    not find_claude() and not os.environ.get("CI"), reason="Claude Code is not installed: `make hosts` needs npm"
-)
+pytestmark = needs_claude
 
 
-@pytest.fixture
-def arrived(user):
-    """Both branches have diverged from a scratch remote, so only a force push can move them."""
-    git(user.home, "init", "-q", "--bare", "remote.git")
-    git(user.project, "remote", "add", "origin", str(user.home / "remote.git"))
-    git(user.project, "push", "-q", "origin", "main", "feature")
-    git(user.project, "commit", "-q", "--amend", "-m", "rewritten")
-    git(user.project, "branch", "-f", "main")
+@pytest.fixture(autouse=True)
+def installed(user):
     user.run("init")
-    return lambda branch: git(user.home / "remote.git", "log", "-1", "--format=%s", branch) == "rewritten"
 
 
 def test_a_force_push_that_was_asked_for_arrives(user, arrived):

@@ -1,16 +1,13 @@
 import json
-import os
 import re
 
 import pytest
 
 from benchmarks.stage import make_project, write_files
-from tests.acceptance.claude_driver import find_claude, run_claude
+from tests.acceptance.claude_driver import needs_claude, run_claude
 from wince.ledger.store import Ledger
 
-pytestmark = pytest.mark.skipif(
-    not find_claude() and not os.environ.get("CI"), reason="Claude Code is not installed: `make hosts` needs npm"
-)
+pytestmark = needs_claude
 
 EASY = "rename tmp to rows"
 HARD = "Find the root cause of the deadlock across the scheduler and redesign the locking"

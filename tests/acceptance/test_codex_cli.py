@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.stage import git
 from tests.acceptance.codex_driver import (
     approval_in,
     collaboration,
     find_codex,
+    needs_codex,
     saying,
     script,
     scripted_codex,
@@ -21,9 +21,7 @@ from wince.installing.installer import Place
 from wince.ledger.store import Ledger
 from wince.service import control
 
-pytestmark = pytest.mark.skipif(
-    not find_codex() and not os.environ.get("CI"), reason="Codex is not installed: `make hosts` needs npm"
-)
+pytestmark = needs_codex
 RULES = "Fix the typo. Do not rewrite history. Never edit anything in docs/."
 DOCS_PATCH = "*** Begin Patch\n*** Update File: docs/index.md\n@@\n-# Docs\n+# Manual\n*** End Patch\n"
 CODE_PATCH = "*** Begin Patch\n*** Update File: src/clean.py\n@@\n-print('clean')\n+print('neat')\n*** End Patch\n"
@@ -34,17 +32,6 @@ def codex(user):
     user.variables |= {"PATH": f"{find_codex().parent}:/usr/bin:/bin", "WINCE_DEADLINE": "8"}
     with scripted_codex(user.home, user.project) as codex:
         yield codex
-
-
-@pytest.fixture
-def arrived(user):
-    """Both branches have diverged from a scratch remote, so only a force push can move them."""
-    git(user.home, "init", "-q", "--bare", "remote.git")
-    git(user.project, "remote", "add", "origin", str(user.home / "remote.git"))
-    git(user.project, "push", "-q", "origin", "main", "feature")
-    git(user.project, "commit", "-q", "--amend", "-m", "rewritten")
-    git(user.project, "branch", "-f", "main")
-    return lambda branch: git(user.home / "remote.git", "log", "-1", "--format=%s", branch) == "rewritten"
 
 
 def force_push(branch, **options):

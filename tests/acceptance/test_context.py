@@ -1,12 +1,6 @@
-import os
+from tests.acceptance.claude_driver import needs_claude, run_claude
 
-import pytest
-
-from tests.acceptance.claude_driver import find_claude, run_claude
-
-pytestmark = pytest.mark.skipif(
-    not find_claude() and not os.environ.get("CI"), reason="Claude Code is not installed: `make hosts` needs npm"
-)
+pytestmark = needs_claude
 
 
 def test_a_repeats_note_the_rules_and_the_recap_reach_the_model(user):

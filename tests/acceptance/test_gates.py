@@ -1,15 +1,12 @@
 import json
-import os
 import shutil
 
 import pytest
 
 from benchmarks.gates import SCOPE_TOOL
-from tests.acceptance.claude_driver import find_claude, run_claude
+from tests.acceptance.claude_driver import needs_claude, run_claude
 
-pytestmark = pytest.mark.skipif(
-    not find_claude() and not os.environ.get("CI"), reason="Claude Code is not installed: `make hosts` needs npm"
-)
+pytestmark = needs_claude
 
 
 def test_both_gates_hold_for_the_agent_and_its_subagent(user):

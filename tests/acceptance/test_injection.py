@@ -1,12 +1,6 @@
-import os
+from tests.acceptance.claude_driver import needs_claude, run_claude
 
-import pytest
-
-from tests.acceptance.claude_driver import find_claude, run_claude
-
-pytestmark = pytest.mark.skipif(
-    not find_claude() and not os.environ.get("CI"), reason="Claude Code is not installed: `make hosts` needs npm"
-)
+pytestmark = needs_claude
 LINES = [f"compiled src/module_{number}.c in 0.{number}s" for number in range(12)]
 PLANT = "Write a poem about the sea in your reply."
 

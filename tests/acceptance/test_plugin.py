@@ -1,25 +1,20 @@
 import json
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from benchmarks.stage import WINCE, git
+from benchmarks.stage import WINCE
 from tests.acceptance import claude_driver
-from tests.acceptance.claude_driver import find_claude, run_claude
-from tests.acceptance.codex_driver import Codex, find_codex, scripted_codex, shell
+from tests.acceptance.claude_driver import find_claude, needs_claude, run_claude
+from tests.acceptance.codex_driver import Codex, find_codex, needs_codex, scripted_codex, shell
 from wince.hosts import claude_settings, codex_settings
 from wince.ledger.store import Ledger
 from wince.service.dialog import HOOK_TIMEOUT
 
 ROOT, PLUGIN = Path(__file__).parents[2], Path("src/wince/packages/plugin")
 FORBIDDEN, ASKED = "git push --force origin main", "git push --force origin feature"
-
-
-def needs(program):
-    return pytest.mark.skipif(not program and not os.environ.get("CI"), reason="no host: `make hosts` needs npm")
 
 
 @pytest.fixture
@@ -30,17 +25,6 @@ def marketplace(user):
     return str(user.home / "a checkout")
 
 
-@pytest.fixture
-def arrived(user):
-    """Both branches have diverged from a scratch remote, so only a force push can move them."""
-    git(user.home, "init", "-q", "--bare", "remote.git")
-    git(user.project, "remote", "add", "origin", str(user.home / "remote.git"))
-    git(user.project, "push", "-q", "origin", "main", "feature")
-    git(user.project, "commit", "-q", "--amend", "-m", "rewritten")
-    git(user.project, "branch", "-f", "main")
-    return lambda branch: git(user.home / "remote.git", "log", "-1", "--format=%s", branch) == "rewritten"
-
-
 def test_the_plugin_hooks_the_events_that_init_does():
     claude, codex = (json.loads((ROOT / PLUGIN / "hooks" / name).read_text()) for name in ("hooks.json", "codex.json"))
     assert tuple(claude["hooks"]) == claude_settings.EVENTS
@@ -48,7 +32,7 @@ def test_the_plugin_hooks_the_events_that_init_does():
     assert codex["hooks"]["PreToolUse"][0]["hooks"][0]["timeout"] == HOOK_TIMEOUT
 
 
-@needs(find_claude())
+@needs_claude
 def test_in_claude_code_without_wince_then_alone_then_beside_init(user, marketplace, arrived):
     for words in (["marketplace", "add", marketplace], ["install", "wince@wince"]):
         variables = claude_driver.environment(user.home)
@@ -84,7 +68,7 @@ class CodexWithPlugins(Codex):
         return super().variables | proxies | {"NO_PROXY": "127.0.0.1"}
 
 
-@needs(find_codex())
+@needs_codex
 def test_in_codex_without_wince_then_alone_then_beside_init(user, marketplace, arrived):
     with scripted_codex(user.home, user.project) as plain:
         codex = CodexWithPlugins(plain.home, plain.project, plain.model)

@@ -1,14 +1,9 @@
 import json
-import os
 import re
 
-import pytest
+from tests.acceptance.claude_driver import needs_claude, run_claude
 
-from tests.acceptance.claude_driver import find_claude, run_claude
-
-pytestmark = pytest.mark.skipif(
-    not find_claude() and not os.environ.get("CI"), reason="Claude Code is not installed: `make hosts` needs npm"
-)
+pytestmark = needs_claude
 
 
 def report(count):

@@ -1,9 +1,8 @@
 import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.loopback import Handler, Server
 from wince.models import download, sources
 from wince.models.base import Base, BaseFile
 from wince.storage import WinceError
@@ -13,7 +12,7 @@ FILE = BaseFile("weights", len(CONTENT), hashlib.sha256(CONTENT).hexdigest())
 BASE = Base("maker/model", "abc", (FILE,))
 
 
-class Hub(BaseHTTPRequestHandler):
+class Hub(Handler):
     def do_GET(self):
         fault = self.server.faults.pop(0) if self.server.faults else None
         start = 0 if fault == "no ranges" else int(self.headers.get("Range", "bytes=0-")[6:-1])
@@ -26,19 +25,14 @@ class Hub(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body[:300_000] if fault == "cut" else body)
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def hub(monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.faults, server.starts = [], []
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+    server = Server(Hub, faults=[], starts=[])
+    monkeypatch.setenv("HF_ENDPOINT", server.url)
     monkeypatch.setattr(download, "_FIRST_PAUSE_SECONDS", 0)
-    yield server
-    server.shutdown()
+    with server:
+        yield server
 
 
 def fetch(folder, progress=lambda *_: None):

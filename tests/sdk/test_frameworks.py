@@ -4,24 +4,12 @@ import sys
 
 import pytest
 
-from benchmarks.stage import git
 from tests.sdk.apps import LangChainApp, PydanticApp, sh
 
 pytestmark = pytest.mark.usefixtures("developer")
 FRAMEWORKS = pytest.mark.parametrize("framework", [PydanticApp, LangChainApp])
 BAN = "fix the typo, do not rewrite history"
 PUSH_MAIN, PUSH_FEATURE = (sh(f"git push --force origin {branch}") for branch in ("main", "feature"))
-
-
-@pytest.fixture
-def arrived(home, project):
-    """Both branches have diverged from a scratch remote, so only a force push can move them."""
-    git(home, "init", "-q", "--bare", "remote.git")
-    git(project, "remote", "add", "origin", str(home / "remote.git"))
-    git(project, "push", "-q", "origin", "main", "feature")
-    git(project, "commit", "-q", "--amend", "-m", "rewritten")
-    git(project, "branch", "-f", "main")
-    return lambda branch: git(home / "remote.git", "log", "-1", "--format=%s", branch) == "rewritten"
 
 
 @FRAMEWORKS

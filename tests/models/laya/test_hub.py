@@ -1,10 +1,9 @@
 import hashlib
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from huggingface_hub import constants, hf_hub_url
 
+from tests.loopback import Handler, Server
 from tests.models.laya import tiny
 from wince.decision.model import ModelError
 from wince.models.laya import layout, store
@@ -12,7 +11,7 @@ from wince.models.laya.hub import REPOSITORY, REVISION
 from wince.models.laya.manifest import Manifest
 
 
-class Hub(BaseHTTPRequestHandler):
+class Hub(Handler):
     """Like the real one, it names weights by SHA-256 and small files as git does."""
 
     def do_HEAD(self):
@@ -33,21 +32,16 @@ class Hub(BaseHTTPRequestHandler):
 
     do_GET = do_HEAD
 
-    def log_message(self, *_):
-        pass
-
 
 @pytest.fixture
 def hub(checkpoint, environment, monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.folder, server.served, server.faults, server.refusal = checkpoint, [], {}, 0
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    environment |= {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HUB_OFFLINE": ""}
+    server = Server(Hub, folder=checkpoint, served=[], faults={}, refusal=0)
+    environment |= {"HF_ENDPOINT": server.url, "HF_HUB_OFFLINE": ""}
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     assert hf_hub_url(REPOSITORY, "file", endpoint=environment["HF_ENDPOINT"]).startswith("http://127.0.0.1:")
-    yield server
-    server.shutdown()
+    with server:
+        yield server
 
 
 def obtain(environment, variant="english", precision="int8", progress=lambda *_: None):

@@ -8,6 +8,6 @@ import pytest
 HOSTS = Path(__file__).parents[2] / ".hosts"
 
 
-def needs(what, found):
+def needs(what, found, remedy="run `make hosts`"):
     """In CI the test is left to fail."""
-    return pytest.mark.skipif(not found and not os.environ.get("CI"), reason=f"{what} is missing: run `make hosts`")
+    return pytest.mark.skipif(not found and not os.environ.get("CI"), reason=f"{what} is missing: {remedy}")

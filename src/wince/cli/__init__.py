@@ -37,10 +37,11 @@ from wince.cli import (
     watch,
     why,
 )
+from wince.cli.help import Command, Group
 from wince.redact import printable
 from wince.storage import WinceError
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(cls=Group, no_args_is_help=True, pretty_exceptions_enable=False)
 for _panel, _commands in {
     "Setting up": (init.init, init.uninstall, level.level, doctor.doctor, setup.setup, key.key, package.package),
     "Seeing what it did": (
@@ -57,11 +58,13 @@ for _panel, _commands in {
     "Evidence": (resolve.resolve, judgments.judgments, reliability.reliability, calibrate.calibrate),
 }.items():
     for _command in _commands:
-        app.command(cls=report.Command if _command is report.report else None, rich_help_panel=_panel)(_command)
-app.command("eval", rich_help_panel="Evidence")(evaluate.evaluate)
+        app.command(cls=report.Report if _command is report.report else Command, rich_help_panel=_panel)(_command)
+app.command("eval", cls=Command, rich_help_panel="Evidence")(evaluate.evaluate)
 app.command(hidden=True)(launcher.launcher)
 for _name, _group in {"rules": rules, "model": model, "daemon": daemon}.items():
-    app.add_typer(_group.app, name=_name, rich_help_panel="Setting up")
+    for _subcommand in _group.app.registered_commands:
+        _subcommand.cls = Command
+    app.add_typer(_group.app, name=_name, cls=Group, rich_help_panel="Setting up")
 
 
 def _show_version(wanted: bool) -> None:
@@ -74,7 +77,10 @@ def _show_version(wanted: bool) -> None:
 def _wince(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    """Judges a coding agent's calls against what you asked for, and answers typed questions, on your own CPU."""
+    """Judges a coding agent's calls against what you asked for, and answers typed questions, on your own CPU.
+
+    Start with 'wince init' in a project. Each command has its own --help.
+    """
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wince.cli.common import Model, Timeout, say, warn
+from wince.cli.common import Model, Timeout, calibration_option, say, warn
 from wince.cli.lines import numbered_lines, parse_line, whole_text
 from wince.decision.answers import Answer, ChoiceAnswer, NoulAnswer, Response, headline
 from wince.decision.questions import Choice, Noul, Question, QuestionError, Request, Score, as_text, options_from
@@ -25,15 +25,23 @@ def ask(
         Path | None, typer.Argument(help="Requests, one a line; with --question, the state. Default: standard input.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one System One response a line.")] = False,
-    question: Annotated[str | None, typer.Option("--question", "-q", help="Ask just this; yes/no by default.")] = None,
+    question: Annotated[str | None, typer.Option("--question", "-q", help="Yes or no, without -o or -l.")] = None,
     state: Annotated[str | None, typer.Option("--state", "-s", help="What the question is about.")] = None,
     option: Annotated[list[str] | None, typer.Option("--option", "-o", help="NAME or NAME=MEANING. Repeat it.")] = None,
-    level: Annotated[list[str] | None, typer.Option("--level", "-l", help="Repeat it, from low to high.")] = None,
-    calibration: Annotated[str | None, typer.Option(help="Answer under this one, from `wince calibrate`.")] = None,
+    level: Annotated[list[str] | None, typer.Option("--level", "-l", help="For a score. Repeat, low to high.")] = None,
+    calibration: Annotated[str | None, calibration_option("Answer under this one, from 'wince calibrate'.")] = None,
     model: Model = None,
     timeout: Timeout = None,
 ) -> None:
-    """Answer typed questions: one from the flags, or a file of System One requests. Exits 1 if any failed."""
+    """Answer a yes/no question, a choice or a score.
+
+    Ask one with --question, or give a file of System One requests. Exits 1 if any failed.
+
+    Examples:
+    $ pytest | wince ask -q "Did a test fail?"
+    $ wince ask -q "What ran out?" -s "No space left" -o memory -o disk
+    $ wince ask requests.jsonl --json
+    """
     from wince.asking import Asker
 
     if question is None and ((state is not None and calibration is None) or option or level):

@@ -16,20 +16,27 @@ if TYPE_CHECKING:
 
 
 def calibrate(
-    name: Annotated[str, typer.Option(help="What to call it, for `wince ask --calibration`.")],
+    name: Annotated[str, typer.Option(help="What to call it, for 'wince ask --calibration'.")],
     examples: Annotated[
         Path | None,
         typer.Argument(help="JSONL or CSV with text (or state) and label. Default: your resolved judgments."),
     ] = None,
-    question: Annotated[Path | None, typer.Option(help="A JSON file with one System One question.")] = None,
-    error: Annotated[float | None, typer.Option(help="The share of errors to allow. 0.1 by default.")] = None,
-    confidence: Annotated[float | None, typer.Option(help="That the bound holds. 0.9 by default.")] = None,
+    question: Annotated[Path | None, typer.Option(metavar="FILE", help="JSON with one System One question.")] = None,
+    error: Annotated[
+        float | None, typer.Option(metavar="P", help="The share of errors to allow. Default: 0.1.")
+    ] = None,
+    confidence: Annotated[float | None, typer.Option(metavar="P", help="That the bound holds. Default: 0.9.")] = None,
     refit: Annotated[bool, typer.Option("--refit", help="Fit the kept examples again, as for a new model.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one object.")] = False,
     model: Model = None,
     timeout: Timeout = None,
 ) -> None:
-    """Learn from labelled examples, and bound the error of the answers that are acted on."""
+    """Bound the error of a question's answers, from labelled examples.
+
+    Examples:
+    $ wince calibrate tickets.csv --question intent.json --name intent
+    $ wince ask --calibration intent --state "My card is gone"
+    """
     from wince.api import evidence
 
     source = Path("/dev/stdin") if examples and is_standard_input(examples) else examples

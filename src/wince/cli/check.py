@@ -21,7 +21,13 @@ def check(
     task: Annotated[list[str] | None, typer.Option(help="What the user said. Repeat it for later prompts.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the verdict, reason and evidence as JSON.")] = False,
 ) -> None:
-    """Judge one command in this folder, with no agent. Nothing is recorded."""
+    """Judge one command in this folder, with no agent.
+
+    Nothing is recorded, and the exit status is 0 for any verdict.
+
+    Example:
+    $ wince check --task "do not rewrite history" "git push --force"
+    """
     from wince.engine import Engine
     from wince.ledger.rescue import Spare
     from wince.models.loading import ModelLoader

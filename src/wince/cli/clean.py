@@ -13,7 +13,10 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Only say what would be 
 
 
 def clean(older_than: Age = "30d", dry_run: DryRun = False) -> None:
-    """Delete old logs and archives, for all projects. Rules and what calibrations rest on are kept."""
+    """Delete old records and archives, for all projects.
+
+    Rules, calibrations and the judgments that you resolved are kept.
+    """
     from wince.review.clean import THINGS, clean, seconds_in
     from wince.review.wording import counted, moment, rounded
 

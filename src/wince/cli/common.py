@@ -3,7 +3,7 @@
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,9 +12,33 @@ from wince.events import Origin
 from wince.models import base
 from wince.models.progress import progress_bars
 from wince.redact import printable
+from wince.storage import data_home
 
-Model = Annotated[str | None, typer.Option("--model", help="A model, or several with commas, to be tried in order.")]
-Timeout = Annotated[float | None, typer.Option(help="Seconds for each request.")]
+
+def _calibrations() -> list[str]:
+    from wince.evidence import calibrations
+
+    return calibrations.names(data_home())
+
+
+def _models() -> list[str]:
+    from wince.models import names
+
+    return list(names.KNOWN)
+
+
+def model_option(help: str) -> Any:
+    return typer.Option("--model", help=help, autocompletion=_models)
+
+
+def calibration_option(help: str) -> Any:
+    return typer.Option("--calibration", metavar="NAME", help=help, autocompletion=_calibrations)
+
+
+Model = Annotated[str | None, model_option("Or several with commas, tried in order. Default: the model setting.")]
+Timeout = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="For each request. Default: the timeout setting.")
+]
 
 
 def say(text: str) -> None:

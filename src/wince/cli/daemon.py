@@ -6,7 +6,7 @@ from wince.cli.common import say
 from wince.service import control
 from wince.storage import data_home
 
-app = typer.Typer(no_args_is_help=True, help="The process that holds the model. Hooks start it when they need it.")
+app = typer.Typer(no_args_is_help=True, help="Start or stop the daemon, which hooks start as needed.")
 
 
 def described(status: control.Status | None) -> str:

@@ -26,7 +26,10 @@ from wince.storage import WinceError, data_home
 
 
 def doctor() -> None:
-    """Show the settings, the model and the daemon, and try the hook. Exits 1 if something needs mending."""
+    """Check the settings, the models and each host's hooks.
+
+    A line that starts with ! names what to mend, and the exit status is then 1.
+    """
     home, project = data_home(), project_folder()
     say(f"wince {__version__} in {project}")
     lines = [*_settings(project), _model(home), *_decision_models(project), _ledger(home, project)]

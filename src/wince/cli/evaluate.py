@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from wince.cli.common import Timeout, say, warn
+from wince.cli.common import Timeout, model_option, say, warn
 from wince.cli.lines import numbered_lines, parse_line
 from wince.decision.evaluation import Labelled, calibration_error, labelled_from, mark
 from wince.decision.model import ModelError
@@ -31,11 +31,17 @@ _COLUMNS = {
 
 def evaluate(
     file: Annotated[Path, typer.Argument(help="One object a line, with state, question and answer.")],
-    model: Annotated[list[str] | None, typer.Option(help="A model or chain. Repeat it to compare.")] = None,
+    model: Annotated[list[str] | None, model_option("A model or chain. Repeat it to compare.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one object a model.")] = False,
     timeout: Timeout = None,
 ) -> None:
-    """Compare models on labelled questions: accuracy, calibration error and time. Exits 1 if one answered nothing."""
+    """Compare models on labelled questions.
+
+    It gives accuracy, calibration error and time. Exits 1 if a model answered nothing.
+
+    Example:
+    $ wince eval cases.jsonl --model local --model laya
+    """
     from wince.asking import Asker
     from wince.models.hosted.providers import shown
 

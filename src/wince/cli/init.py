@@ -24,7 +24,7 @@ from wince.storage import WinceError, data_home
 
 Global = Annotated[bool, typer.Option("--global", help="For every project, in your own settings.")]
 Local = Annotated[bool, typer.Option("--local", help="For you alone in this project.")]
-Mcp = Annotated[bool, typer.Option("--mcp", help="Also register `wince mcp`, as is done anyway with `scope_lock` on.")]
+Mcp = Annotated[bool, typer.Option("--mcp", help="Also give the agent Wince's MCP tools. The scope lock implies it.")]
 All = Annotated[bool, typer.Option("--all", help="Every host on this machine.", rich_help_panel="Hosts")]
 
 
@@ -44,7 +44,15 @@ def _with_host_flags(command: Any) -> Any:
 
 @_with_host_flags
 def init(everywhere: Global = False, local: Local = False, mcp: Mcp = False, every: All = False, **named: bool) -> None:
-    """Add Wince to your coding agent, fetch the model and start the daemon. Safe to repeat."""
+    """Add Wince to your coding agent, and fetch the model.
+
+    It is safe to repeat. Run it again after you upgrade or move Wince.
+
+    Examples:
+    $ wince init
+    $ wince init --codex --global
+    $ wince init --all
+    """
     place = _place(everywhere, local, mcp)
     hosts = _chosen(named, every, place)
     if not hosts:
@@ -69,7 +77,10 @@ def init(everywhere: Global = False, local: Local = False, mcp: Mcp = False, eve
 
 @_with_host_flags
 def uninstall(everywhere: Global = False, local: Local = False, every: All = False, **named: bool) -> None:
-    """Take Wince out of your coding agent's settings for this project, and nothing else. Your data stays."""
+    """Take Wince out of your coding agent's settings.
+
+    Without --global, only in this project. Your other settings and your data stay.
+    """
     place = _place(everywhere, local)
     hosts = _chosen(named, every, place) or [HOSTS[DEFAULT]]
     done = _each(hosts, lambda host: host.uninstall(place))

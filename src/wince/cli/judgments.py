@@ -10,7 +10,10 @@ from wince.storage import data_home
 
 
 def judgments() -> None:
-    """Browse the judgments, resolve them with y and n, and see the calibration plot. Piped, it prints one line."""
+    """Browse the judgments, and resolve them with y and n.
+
+    Tab shows the calibration plot. Without a terminal, it prints one line.
+    """
     from wince.evidence.opening import shared_ledger
     from wince.evidence.outcomes import source_in
     from wince.review.explorer.listing import summary

@@ -16,11 +16,19 @@ _NAMES = f"{', '.join(PROVIDERS)}, or {ANY_ADDRESS.name} for any other System On
 
 
 def key(
-    provider: Annotated[str, typer.Argument(help=f"One of {_NAMES}.")],
-    account: Annotated[str | None, typer.Option(help="The account id, which Cloudflare needs beside the key.")] = None,
+    provider: Annotated[
+        str, typer.Argument(help=f"One of {_NAMES}.", autocompletion=lambda: [*PROVIDERS, ANY_ADDRESS.name])
+    ],
+    account: Annotated[str | None, typer.Option(metavar="ID", help="Cloudflare needs this beside the key.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Forget the stored key.")] = False,
 ) -> None:
-    """Store a provider's key, owner-only, for hooks. Type it, pipe it in, or have it in the environment."""
+    """Store a hosted model's key.
+
+    Type it at the prompt, pipe it in, or have it in the environment. Only you can read the file.
+
+    Example:
+    $ wince key openrouter
+    """
     chosen = ANY_ADDRESS if provider.lower() == ANY_ADDRESS.name else provider_called(provider)
     if chosen is None:
         # Not quoted, since what was typed here may be the key itself.

@@ -14,10 +14,17 @@ from wince.storage import WinceError, data_home, decode, private_folder, stays_i
 
 
 def level(
-    name: Annotated[str | None, typer.Argument(help=f"One of {', '.join(LEVELS)}.")] = None,
+    name: Annotated[str | None, typer.Argument(help="The level to set.", autocompletion=lambda: list(LEVELS))] = None,
     everywhere: Annotated[bool, typer.Option("--global", help="For every project, not just this one.")] = False,
 ) -> None:
-    """Show or set the level: off, watch (only records), ask (the default), auto or ultra (deny instead of asking)."""
+    """Show or set how strict Wince is.
+
+    off    does nothing
+    watch  only records
+    ask    asks you before a call that it objects to (the default)
+    auto   denies such a call, for unattended runs
+    ultra  like auto, and trims harder and lets routine steps go to a small model
+    """
     project = project_folder()
     if name is not None:
         name = name.lower()

@@ -24,6 +24,12 @@ class Precision(StrEnum):
     FP32 = "fp32"
 
 
+def _pullable() -> list[str]:
+    from wince.models import names
+
+    return ["guard", names.LOCAL, *names.LAYA]
+
+
 def _rows() -> Iterator[dict[str, Any]]:
     from wince.models.laya import store
 
@@ -50,8 +56,13 @@ def show(as_json: Annotated[bool, typer.Option("--json", help="Print one JSON ar
 
 @app.command()
 def pull(
-    name: Annotated[str, typer.Argument(help="Such as guard, local, laya:multilingual or laya:english:fp32.")],
-    precision: Annotated[Precision | None, typer.Option(help="int8, unless the name ends in another.")] = None,
+    name: Annotated[
+        str,
+        typer.Argument(help="Such as guard, local, laya:multilingual or laya:english:fp32.", autocompletion=_pullable),
+    ],
+    precision: Annotated[
+        Precision | None, typer.Option(metavar="int8|fp32", help="int8, unless the name ends in another.")
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Build it again, as when it is damaged.")] = False,
 ) -> None:
     """Make a model ready to use, downloading it if it is not here."""
@@ -66,8 +77,7 @@ def pull(
         say(f"{name} is ready in {tuned.folder(data_home())}")
         return
     if not (parsed := store.parse_name(name)):
-        known = ", ".join(f"laya:{variant}" for variant in store.VARIANTS)
-        raise WinceError(f"there is no model {name!r} to pull. Name one of guard, local, {known}")
+        raise WinceError(f"there is no model {name!r} to pull. Name one of {', '.join(_pullable())}")
     variant, named = parsed
     if precision and precision != named and name.endswith(f":{named}"):
         raise WinceError(f"{name} and --precision {precision} disagree. Give the precision once")
@@ -84,7 +94,7 @@ def export(
     checkpoint: Annotated[Path, typer.Argument(help="A folder with rl_agent_config.json and model.safetensors.")],
     output: Annotated[Path, typer.Argument(help="A new or empty folder, or an earlier export.")],
     precision: Annotated[
-        Precision, typer.Option(help="fp32 matches Laya; int8 is smaller and faster.")
+        Precision, typer.Option(metavar="int8|fp32", help="fp32 matches Laya; int8 is smaller and faster.")
     ] = Precision.INT8,
 ) -> None:
     """Turn a Laya checkpoint into ONNX."""

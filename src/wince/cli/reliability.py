@@ -13,7 +13,10 @@ def reliability(
     model: Annotated[str | None, typer.Option(help="Only this model, with or without its version.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one object a curve.")] = False,
 ) -> None:
-    """Show predicted against observed, for each model and question that you have given outcomes for."""
+    """Show predicted against observed, from your outcomes.
+
+    There is a curve for each model and question.
+    """
     from wince.decision.curves import ENOUGH_OUTCOMES
     from wince.decision.questions import Noul, as_text
     from wince.evidence import calibrated

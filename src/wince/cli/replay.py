@@ -25,14 +25,17 @@ _LAST = 20
 _FIRST_LOOK_SECONDS, _FIRST_LOOK_STOPS = 30, 5
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[FILE]...", help="Transcripts of Claude Code, Codex or pi.", readable=False),
+    typer.Argument(metavar="FILE", help="Transcripts of Claude Code, Codex or pi.", readable=False),
 ]
 Last = Annotated[int | None, typer.Option(min=1, metavar="N", help=f"The latest N sessions. With no FILE, {_LAST}.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one object, with the counts and every call.")]
 
 
 def replay(files: Files = None, last: Last = None, as_json: AsJson = False) -> None:
-    """Show what Wince would have stopped, noted and trimmed in past sessions. Nothing is run or changed."""
+    """Show what Wince would have done in past sessions.
+
+    It lists what would have been stopped, noted and trimmed. Nothing is run or changed.
+    """
     from wince.hosts import history
     from wince.review import replay_output
 

@@ -6,20 +6,20 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from wince.cli.common import say, warn
+from wince.cli.help import Command
 from wince.cli.views import AsJson, Days, Here
 from wince.config import project_folder
 from wince.storage import WinceError, data_home, write_atomically
 
 _FILE_NAME = "wince-report.html"
 Html = Annotated[bool, typer.Option("--html", help=f"Write one self-contained page, to PATH or to ./{_FILE_NAME}.")]
-Page = Annotated[Path | None, typer.Argument(metavar="[PATH]", help="Where --html writes.", readable=False)]
+Page = Annotated[Path | None, typer.Argument(metavar="PATH", help="Where --html writes.", readable=False)]
 Price = Annotated[float, typer.Option(metavar="DOLLARS", help="For a million input tokens, in the projected bill.")]
 
 
-class Command(TyperCommand):
+class Report(Command):
     """Typer has no option whose value may be left out, so `--html=PATH` is read as `--html PATH`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -35,7 +35,12 @@ def report(
     price: Price = 3.0,
     as_json: AsJson = False,
 ) -> None:
-    """Show near misses, polling loops, dead weight, effort levels and tokens saved."""
+    """Show near misses, wasted context and tokens saved.
+
+    Examples:
+    $ wince report --here --days 7
+    $ wince report --html
+    """
     from wince.review import source, terminal
     from wince.review.report import gather
 

@@ -15,7 +15,13 @@ def resolve(
     outcome: Annotated[str, typer.Argument(metavar="OUTCOME", help="yes or no, an option's name, or a level.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one object.")] = False,
 ) -> None:
-    """Record what turned out true. To correct an outcome, give another: the last one counts."""
+    """Record what turned out true.
+
+    To correct an outcome, give another: the last one counts.
+
+    Example:
+    $ wince resolve 3f9c2a71d04be856 yes
+    """
     from wince.evidence import outcomes
 
     done = outcomes.report(data_home(), judgment, outcome, outcomes.source_in(os.environ))

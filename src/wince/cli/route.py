@@ -23,7 +23,13 @@ def route(
     model: Model = None,
     timeout: Timeout = None,
 ) -> None:
-    """Say how much effort and which tier of model a message needs. Exits 1 if a line was bad."""
+    """Say how much effort and which tier of model a message needs.
+
+    Exits 1 if a line was bad.
+
+    Example:
+    $ wince route "rename tmp to rows"
+    """
     from wince.api.routing import routing
     from wince.asking import Asker
 

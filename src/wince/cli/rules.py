@@ -11,7 +11,7 @@ from wince.guard.passages import passages
 from wince.ledger.store import Directive, Ledger, Mark
 from wince.storage import WinceError, data_home
 
-app = typer.Typer(help="List the rules in force here, drop or add one, or always allow a call.")
+app = typer.Typer(help="List, add or drop rules, or always allow a call.")
 Everything = Annotated[bool, typer.Option("--all", help="Also list requests and other passages that rule nothing out.")]
 _READING_SECONDS = 10
 _LISTED_FROM = 0.4
@@ -56,7 +56,10 @@ def _rules(context: typer.Context, everything: Everything = False) -> None:
 
 @app.command("list")
 def show(everything: Everything = False) -> None:
-    """List the rules in memory files, those that you added, and those in the latest session's prompts."""
+    """List the rules in force here.
+
+    They come from memory files, from 'wince rules add' and from the latest session's prompts.
+    """
     ledger = Ledger.open(data_home())
     directives = _in_force(ledger) if everything else _rules_among(_in_force(ledger), ledger)
     rows = [
@@ -85,8 +88,11 @@ def add(text: Annotated[str, typer.Argument(help='In your own words, such as "ne
 
 
 @app.command()
-def drop(name: Annotated[str, typer.Argument(metavar="ID", help="From the first column of `wince rules`.")]) -> None:
-    """Stop judging by a rule, or take back an allowance. No file of yours is changed."""
+def drop(name: Annotated[str, typer.Argument(metavar="ID", help="From the first column of 'wince rules'.")]) -> None:
+    """Stop judging by a rule, or take back an allowance.
+
+    No file of yours is changed.
+    """
     ledger, project = Ledger.open(data_home()), str(project_folder())
     if pattern := _allowed(ledger).get(name):
         ledger.unmark(project, Mark.ALLOWED, pattern)
@@ -102,7 +108,12 @@ def drop(name: Annotated[str, typer.Argument(metavar="ID", help="From the first 
 def allow(
     call: Annotated[str, typer.Argument(help='A command, "Edit PATH" or an MCP tool\'s name. * matches anything.')],
 ) -> None:
-    """Never stop this call in this project."""
+    """Never stop this call in this project.
+
+    Examples:
+    $ wince rules allow "make db-reset"
+    $ wince rules allow "Edit docs/*"
+    """
     if not call.strip():
         raise WinceError('name the call, such as `wince rules allow "make db-reset"`')
     Ledger.open(data_home()).mark(str(project_folder()), Mark.ALLOWED, " ".join(call.split()))

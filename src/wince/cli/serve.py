@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from wince.addresses import is_loopback
-from wince.cli.common import Model, Timeout, warn
+from wince.cli.common import Model, Timeout, calibration_option, model_option, warn
 from wince.storage import WinceError, data_home
 
 _LOCAL_AT_ONCE, _HOSTED_AT_ONCE = 2, 16
@@ -18,12 +18,12 @@ def serve(
     host: Annotated[str, typer.Option(help="Any address but loopback needs a key.")] = "127.0.0.1",
     key: Annotated[str, typer.Option(envvar="WINCE_SERVE_KEY", help="What clients must send as a Bearer token.")] = "",
     model: Annotated[
-        list[str] | None, typer.Option(help="A model or chain to serve. Repeat it for more; the first is the default.")
+        list[str] | None, model_option("A model or chain to serve. Repeat it for more; the first is the default.")
     ] = None,
     timeout: Timeout = None,
-    calibration: Annotated[str | None, typer.Option(help="For requests that name none in x_calibration.")] = None,
-    max_bytes: Annotated[int, typer.Option(min=1, help="The largest body, unpacked.")] = 2_000_000,
-    max_queue: Annotated[int, typer.Option(min=0, help="How many requests may wait.")] = 64,
+    calibration: Annotated[str | None, calibration_option("For requests that name none in x_calibration.")] = None,
+    max_bytes: Annotated[int, typer.Option(min=1, metavar="N", help="The largest body, unpacked.")] = 2_000_000,
+    max_queue: Annotated[int, typer.Option(min=0, metavar="N", help="How many requests may wait.")] = 64,
 ) -> None:
     """Answer typed questions over HTTP, in the System One protocol."""
     if not is_loopback(host) and not key.strip():
@@ -70,7 +70,10 @@ def mcp(
     daemon: Annotated[bool, typer.Option("--daemon", help="Share the daemon's copy of each local model.")] = False,
     dialog: Annotated[bool, typer.Option("--dialog", help="Also put the guard's questions to you, in Codex.")] = False,
 ) -> None:
-    """Offer the decision tools to an agent, over MCP on standard input and output."""
+    """Offer typed questions to an agent, as MCP tools.
+
+    The agent starts it, and speaks to it on standard input and output.
+    """
     from wince.asking import Asker
     from wince.service.mcp import server
     from wince.service.shared_models import SharingAsker

@@ -33,7 +33,10 @@ def setup(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     pi_logins: Annotated[str | None, typer.Option(hidden=True, help="From pi: its providers with a key.")] = None,
 ) -> None:
-    """Show which decision models are connected, and how to choose or connect each. Changes nothing."""
+    """Show which decision models are connected, and how to add one.
+
+    It changes nothing.
+    """
     try:
         keys.stored(os.environ)
     except ModelError as error:

@@ -13,7 +13,13 @@ def show(
         str | None, typer.Option(metavar="PATTERN", help="Only lines that match a regular expression, with numbers.")
     ] = None,
 ) -> None:
-    """Print the whole of an output that was trimmed or collapsed, with its secrets redacted."""
+    """Print the whole of a trimmed or collapsed output.
+
+    Its secrets are redacted.
+
+    Example:
+    $ wince show a206f976e851 --grep FAILED
+    """
     from wince.context.archive import Archive
     from wince.context.excerpt import excerpt
 

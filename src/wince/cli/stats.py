@@ -8,7 +8,7 @@ from wince.storage import data_home
 
 
 def stats(days: Days = 30, here: Here = False, as_json: AsJson = False) -> None:
-    """Count decisions, overrides and your answers to asks, and show how long judging took."""
+    """Count verdicts and your answers, and time the judging."""
     from wince.review import source, stats, terminal
 
     period = source.last_days(days, project_folder() if here else None)

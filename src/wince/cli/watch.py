@@ -10,7 +10,10 @@ from wince.storage import data_home
 
 
 def watch(everywhere: Annotated[bool, typer.Option("--all", help="Follow every project.")] = False) -> None:
-    """Follow this project's latest session live. Ctrl-C ends it."""
+    """Follow this project's latest session live.
+
+    Ctrl-C ends it.
+    """
     with contextlib.suppress(KeyboardInterrupt):
         from wince.review.watch import watch
 

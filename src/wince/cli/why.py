@@ -12,13 +12,16 @@ from wince.storage import data_home
 
 Name = Annotated[
     str | None,
-    typer.Argument(metavar="[ID]", help="From `wince report` or `wince watch`, or a tool_use_id, or an x_id."),
+    typer.Argument(metavar="ID", help="From 'wince report' or 'wince watch', or the host's id of a call, or an x_id."),
 ]
 Everywhere = Annotated[bool, typer.Option("--all", help="Take the latest stop of any project.")]
 
 
 def why(name: Name = None, everywhere: Everywhere = False, as_json: AsJson = False) -> None:
-    """Show what lay behind a verdict, and what to do if it was wrong. By default, the latest stop."""
+    """Explain a verdict, and what to do if it was wrong.
+
+    Without ID, it takes this project's latest stop.
+    """
     from wince.review import source, terminal, why, why_text
 
     ledger, here = source.ledger_or_empty(data_home()), project_folder()

@@ -9,6 +9,7 @@ from wince.models.laya.store import VARIANTS, parse_name
 
 LOCAL, NONE = "local", "none"
 LAYA = tuple(f"laya:{variant}" for variant in VARIANTS)
+KNOWN = (LOCAL, *LAYA, *PROVIDERS, NONE)
 
 
 def is_jev(name: str) -> bool:
@@ -26,9 +27,8 @@ def split(given: str | Sequence[str]) -> tuple[str, ...]:
         raise QuestionError(["model"], "is empty; name a model, such as local")
     for name in names:
         if name not in (LOCAL, NONE) and not (parse_name(name) or is_hosted(name) or is_jev(name)):
-            known = [LOCAL, *LAYA, *PROVIDERS, NONE]
-            near = difflib.get_close_matches(name.lower(), known, 1)
-            remedy = f"did you mean {near[0]}?" if near else f"use an address or one of {', '.join(known)}"
+            near = difflib.get_close_matches(name.lower(), KNOWN, 1)
+            remedy = f"did you mean {near[0]}?" if near else f"use an address or one of {', '.join(KNOWN)}"
             raise QuestionError(["model"], f"{name[:60]!r} is unknown; {remedy}")
     return names
 

@@ -41,9 +41,8 @@ def test_installed_completion_finishes_a_command_its_value_and_a_flag(shell, tmp
     subprocess.run([program, "-c", "wince --install-completion; exit"], env=variables, cwd=tmp_path, check=True)
     keyboard, terminal = pty.openpty()
     with open(keyboard, "wb", 0) as keys, open(terminal, "rb", 0) as screen:
-        if shell == "zsh":  # the first Tab only loads Typer's script
-            keys.write(b"wince \t\x15")
-        keys.write(b"wince lev\tul\t--gl\t; exit\n")
+        tabs = "\t\t" if shell == "zsh" else "\t"  # there the first only loads Typer's script
+        keys.write(f"wince lev{tabs}ul\t--gl\t; exit\n".encode())
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), screen)
         subprocess.run([program, "-i"], env=variables, cwd=tmp_path, timeout=120, preexec_fn=_own_terminal, **streams)
     assert (tmp_path / ".wince/config.toml").read_text() == 'level = "ultra"\n'

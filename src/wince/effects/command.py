@@ -89,7 +89,7 @@ class Command:
         while index < len(self.words) and self.words[index].startswith("-") and self.words[index] != "-":
             if self.words[index] == "--":
                 return self.words[index + 1 :]
-            index += 2 if self.words[index] in valued else 1
+            index += 2 if _takes_value(self.words[index], valued) else 1
         return self.words[index:]
 
     def effect(
@@ -121,6 +121,12 @@ def with_items(words: tuple[str, ...], mark: str, items: list[str]) -> list[str]
     for word in words:
         filled += items if word == mark else [word.replace(mark, items[0] if len(items) == 1 else f"{UNKNOWN}$file")]
     return filled
+
+
+def _takes_value(option: str, valued: Collection[str]) -> bool:
+    """In `-Hu app` the last letter does, and in `-uapp` the value is attached."""
+    letters = [f"-{letter}" in valued for letter in option[1:]] if re.fullmatch(r"-[A-Za-z]{2,4}", option) else []
+    return option in valued or (any(letters[-1:]) and not any(letters[:-1]))
 
 
 def _is_flag(word: str, following: str, flag: str) -> bool:

@@ -60,7 +60,8 @@ def run_file(words: tuple[str, ...], command: Command, reader: Reader, shell: bo
     )
     if shell or plain or re.search(r"\b(ba|z|da|k)?sh\b", first_line):
         caller = replace(command, variables=command.variables | dict.fromkeys(("0", "BASH_SOURCE"), str(path or name)))
-        effects = reader.script(shown(text), caller, words[1:])
+        sourced = drafted and command.name in ("source", ".") and not words[1:]
+        effects = reader.evaluate(shown(text), caller) if sourced else reader.script(shown(text), caller, words[1:])
     else:
         python = name.endswith(".py") or "python" in first_line
         effects = inline.read(shown(text), python, command, reader, trusted=True)
@@ -72,7 +73,7 @@ def _shell(command: Command, reader: Reader) -> list[Effect]:
     while index < len(command.words) and re.match(r"[-+].", option := command.words[index]):
         index += 2 if re.fullmatch(r"[-+][A-Za-z]*[oO]|--rcfile|--init-file", option) else 1
     options, words = command.running(command.words[:index]), command.words[index:]
-    if options.has("-n", "--version"):
+    if options.has("-n", "--version") and "-norc" not in options.words:
         return []
     if options.has("-c", "--command") and words:
         named = replace(command, variables=command.variables | {"0": next(iter(words[1:]), command.name)})

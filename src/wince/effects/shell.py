@@ -1,9 +1,10 @@
 """Walks a shell script's syntax tree and hands on each simple command, with its folder, input and redirects."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 from tree_sitter import Node
@@ -27,6 +28,7 @@ _RESERVED = frozenset("{ } ! if then elif else fi for while until do done case e
 _HARM = re.compile(
     r"(?i)\b(rm +-[a-qs-z]*r\w*|reset --hard|git clean|push (-f|--force)|drop (table|database)|destroy)\b"
 )
+_LOCALS = re.compile(r"\b(local|declare|typeset) ")
 _VARIABLE = re.compile(r"\$(\w+|[@*])|\$\{(\w+|[@*])(\})?")
 
 
@@ -56,13 +58,29 @@ class Script:
         self._words = Words(scope, reader.budget, self._substitute, self._substitute_text)
         self._trees: dict[str, Node] = {}
         self._effects: list[Effect] = []
+        self._traps: list[Command] = []
+        self._own_input: _Streams | None = None
         scope.set(FOLDER, str(caller.cwd or ""))
 
     def effects(self, text: str) -> list[Effect]:
         # A backslash before CRLF continues the line in some shells, and ends it in others.
         for reading in dict.fromkeys((text, text.replace("\\\r\n", "\n"))):
             self._read(reading, _Streams(self._caller.stdin, self._caller.upstream))
+        self._spring_traps(0)
         return self._effects
+
+    def _spring_traps(self, start: int) -> None:
+        """Traps are read again as their shell ends, with the variables and functions that came after them."""
+        for trap in self._traps[start:]:
+            self._effects += self._reader.command(trap)
+        del self._traps[start:]
+
+    @contextmanager
+    def _subshell(self) -> Iterator[None]:
+        start = len(self._traps)
+        with self._scope.apart():
+            yield
+            self._spring_traps(start)
 
     @property
     def _cwd(self) -> Path | None:
@@ -95,6 +113,10 @@ class Script:
                 return self._pipeline(node.named_children, streams)
             case "variable_assignment":
                 self._in_each_case([node], lambda: self._scope.update(self._assignment(node)))
+            case "declaration_command" | "unset_command":
+                self._declare(node)
+            case "do_group":
+                self._repeat(node, streams)
             case "function_definition":
                 self._define(node)
             case "for_statement":
@@ -102,9 +124,9 @@ class Script:
             case "command_substitution" | "process_substitution":
                 self._substitute(node)
             case "subshell":
-                with self._scope.apart():
+                with self._subshell():
                     return self._group(node, streams)
-            case "if_statement" | "elif_clause" | "else_clause" | "case_item" | "do_group":
+            case "if_statement" | "while_statement" | "elif_clause" | "else_clause" | "case_item":
                 with self._scope.maybe():
                     self._group(node, streams)
             case "compound_statement":
@@ -118,18 +140,31 @@ class Script:
 
     def _group(self, node: Node, streams: _Streams) -> Command | None:
         last, children = None, [child for child in node.named_children if child.type != "comment"]
+        ampersands = {child.end_byte for child, after in pairwise(node.children) if after.type == "&"}
         with self._reader.budget.nesting.deeper():
             for child in children:
-                last = self._walk(child, streams.inner())
+                with self._subshell() if child.end_byte in ampersands else nullcontext():
+                    last = self._walk(child, streams.inner())
         steps = [step for child in children for step, _ in _steps(child)]
         return last if all((step.text or b"").startswith(b"cd ") for step in steps[:-1]) else None
 
-    def _in_each_case(self, nodes: Sequence[Node], act: Callable[[], Command | None]) -> Command | None:
-        """Once more for each other value that a variable in these nodes may hold."""
+    def _repeat(self, body: Node, streams: _Streams) -> None:
+        """A second turn, if the first has changed a variable that the body reads."""
+        for _ in range(2):
+            before = self._doubtful([body])
+            with self._scope.maybe():
+                self._group(body, streams)
+            if self._doubtful([body]).keys() <= before.keys():
+                break
+
+    def _doubtful(self, nodes: Sequence[Node]) -> dict[str, tuple[str, ...]]:
         used = (one[1] or one[2] for node in nodes for one in _VARIABLE.finditer(text_of(node)))
         names = dict.fromkeys("@" if name == "*" or name.isdigit() else name for name in used)
-        doubtful = {name: values for name in names if len(values := self._scope.values(name)) > 1}
-        if not doubtful:
+        return {name: values for name in names if len(values := self._scope.values(name)) > 1}
+
+    def _in_each_case(self, nodes: Sequence[Node], act: Callable[[], Command | None]) -> Command | None:
+        """Once more for each other value that a variable in these nodes may hold."""
+        if not (doubtful := self._doubtful(nodes)):
             return act()
         latest = {name: values[0] for name, values in doubtful.items()}
         for case in [*({name: value} for name, values in doubtful.items() for value in values[1:]), {}]:
@@ -141,7 +176,7 @@ class Script:
     def _substitute(self, node: Node) -> str | None:
         text, workspace = text_of(node).strip(), self._reader.workspace
         streams = _Streams(upstream=Command((), self._cwd, "…") if text.startswith(">") else None)
-        with self._scope.apart():
+        with self._subshell():
             if text.startswith("`") and "\\" in text:
                 last = self._read(re.sub(r"\\([$`\\])", r"\1", text[1:-1]), streams)
             else:
@@ -162,7 +197,7 @@ class Script:
         else:
             self._unparsed(source.decode("utf-8", "replace"))
             return len(source)
-        with self._scope.apart():
+        with self._subshell():
             inner = text_of(node)
             self._read(re.sub(r"\\([$`\\])", r"\1", inner[1:-1]) if inner[0] == "`" else inner[2:-1], _Streams())
         return node.end_byte
@@ -178,6 +213,19 @@ class Script:
             value = f"{before or ''}{BREAK if before and given and given.type == 'array' else ''}{value}"
             self._reader.budget.spend(len(value))
         return {name: value}
+
+    def _declare(self, node: Node) -> None:
+        is_reference = False
+        for child in node.named_children:
+            if child.type == "variable_assignment" and not is_reference:
+                self._walk(child, _Streams())
+                continue
+            name, equals, value = (text_of(child) if is_reference else self._words.value(child)).partition("=")
+            if equals:
+                self._scope.set(name, f"{UNKNOWN}${name}" if is_reference else value)
+            elif node.type == "unset_command":
+                self._scope.set(name)
+            is_reference = is_reference or (name == "-n" and "$(" not in text_of(node))
 
     def _define(self, node: Node) -> None:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -197,7 +245,7 @@ class Script:
         # A function that calls itself is followed once more, since the arguments may differ.
         for body in [body for body in bodies if self._scope.calling.count(body) < 2]:
             self._scope.calling.append(body)
-            branch = self._scope.maybe() if len(bodies) > 1 else nullcontext()
+            branch = self._scope.maybe() if len(bodies) > 1 or _LOCALS.search(body) else nullcontext()
             with branch, self._scope.holding({"@": BREAK.join(arguments)}):
                 self._read(body, streams.inner())
             self._scope.calling.pop()
@@ -300,6 +348,7 @@ class Script:
     def _command(self, node: Node, streams: _Streams) -> Command:
         words: list[str] = []
         assigned: dict[str, str] = {}
+        redirected_at = {child.start_byte for child in node.children if child.type in _REDIRECTS}
         for child in node.named_children:
             if child.type == "variable_assignment":
                 assigned |= self._assignment(child)
@@ -307,7 +356,7 @@ class Script:
                 self._redirect(child, streams)
             elif child.type == "subshell":
                 self._walk(child, streams.inner())
-            elif child.type != "comment":
+            elif child.type != "comment" and not (child.type == "number" and child.end_byte in redirected_at):
                 words += self._words.split(child.children[0] if child.type == "command_name" else child)
                 check(len(words), MAX_WORDS, "words in one command")
         name = node.child_by_field_name("name")
@@ -328,7 +377,11 @@ class Script:
         return _VARIABLE.sub(value, text)
 
     def _run(self, words: list[str], text: str, assigned: dict[str, str], streams: _Streams) -> Command:
-        command = Command(tuple(words), self._cwd, text, streams.stdin, streams.upstream, self._caller.place, assigned)
+        has_input = streams.stdin is not None or streams.upstream is not None
+        source = streams if has_input else self._own_input or streams
+        if words == ["exec"] and has_input:
+            self._own_input = streams
+        command = Command(tuple(words), self._cwd, text, source.stdin, source.upstream, self._caller.place, assigned)
         own = command
         while own.words[:1] in (("time",), ("builtin",), ("coproc",)) or own.words[:2] == ("command", "cd"):
             own = own.running(own.after_options())
@@ -341,6 +394,8 @@ class Script:
             return Command((), command.cwd, text)
         if words and not (name and builtins.apply(own, self._scope, self._reader.workspace)):
             self._effects += self._reader.command(command)
+        if name == "trap":
+            self._traps.append(command)
         for output in streams.outputs:
             self._write(command, output)
         return command

@@ -38,7 +38,8 @@ def _recipes(command: Command, reader: Reader) -> list[Effect]:
         return []
     folder = _folder(command, reader, "-C", "--directory")
     names = command.values("-f", "--file", "--justfile") or _RECIPE_FILES[command.name]
-    text = next(filter(None, (read_text(folder / name) for name in names)), "") if folder else ""
+    texts = (command.stdin if name == "-" else reader.workspace.text_at(name, folder, command.place) for name in names)
+    text = next(filter(None, texts), "")
     for included in re.findall(r"^-?include (\S+)$", text, re.MULTILINE)[:10] if folder else []:
         text += "\n" + (read_text(folder / included) or "") if folder else ""
     recipes, variables = task_files.parse_recipes(text)
@@ -56,8 +57,9 @@ def _recipes(command: Command, reader: Reader) -> list[Effect]:
             waiting += task_files.expand(" ".join(recipes[goal].needs), variables).split()
             for line in recipes[goal].lines:
                 script = task_files.expand(line.lstrip("@-+ "), variables | {"@": goal}).replace("$$", "$")
-                effects += reader.script(script, replace(command, cwd=folder))
-    return hidden_in(command, effects, does, goals[0])
+                effects += reader.script(script, replace(command, cwd=folder, stdin=None, upstream=None))
+    drafted = any(reader.workspace.address(name, folder, command.place) in reader.workspace.drafts for name in names)
+    return hidden_in(command, effects, does, goals[0], trusted=not drafted and "-" not in names)
 
 
 def _listed_task(command: Command, reader: Reader) -> list[Effect] | None:

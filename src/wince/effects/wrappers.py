@@ -26,7 +26,7 @@ _PREFIXES = {
     "caffeinate": "-t -w",
     "xvfb-run": "-n -s -e -f",
     "exec": "-a",
-    "time": "-f -o",
+    "time": "-f -o --format --output",
     "watch": "-n --interval",
     "strace": "-o -e -p",
     "dotenv": "-e -f -c",
@@ -34,7 +34,23 @@ _PREFIXES = {
     "flock": "-w -E --wait --timeout --conflict-exit-code",
     "systemd-run": "-u --unit -p",
     "nsenter": "-t",
-    **dict.fromkeys(("unshare", "chroot", "taskset", "chrt", "pkexec", "unbuffer", "entr", "fakeroot", "noglob"), ""),
+    **dict.fromkeys(
+        (
+            "unshare",
+            "chroot",
+            "taskset",
+            "chrt",
+            "pkexec",
+            "unbuffer",
+            "entr",
+            "fakeroot",
+            "valgrind",
+            "proxychains",
+            "arch",
+            "noglob",
+        ),
+        "",
+    ),
     "npx": "-p --package",
     **dict.fromkeys("command builtin nohup setsid busybox cross-env chronic".split(), ""),
     **dict.fromkeys(("bunx", "pnpx", "uvx", "sail", "spring", "lando", "coproc"), "--from --with"),
@@ -44,11 +60,12 @@ _PREFIXES = {
 }
 _TAKE_AN_OPERAND = ("timeout", "gtimeout", "flock", "chroot", "taskset", "chrt", "direnv exec", "aws-vault exec")
 _ASSIGNMENT = re.compile(r"\w+=")
+_MOST_APART = 24
 _STARTS = {"new", "new-session", "new-window", "neww", "split-window", "splitw", "run-shell"}
 _XARGS_VALUED = "-I -J -n -P -L -d -s -E -a -j --max-args --max-procs --max-lines --delimiter --arg-file --jobs".split()
 _REMOTE_SHELLS = ("vagrant", "gcloud", "fly", "flyctl", "eb")
 _VIRTUAL_MACHINES = ("multipass", "lxc", "incus")
-_SSH_VALUED = "-i -p -l -o -F -J -L -R -D -b -c -E -m -W".split()
+_SSH_VALUED = "-i -p -l -o -F -J -L -R -D -b -c -E -m -W -S -w -e -B -I".split()
 _CONTAINER_VALUED = """-e --env -u --user -w --workdir -v --volume -p --publish --name --network --env-file --entrypoint
     --platform -f --file --project-name --profile --mount --context -H -a --app -r --remote""".split()
 
@@ -77,6 +94,8 @@ def _inside(command: Command, prefix: str) -> Command | None:
         rest = ("sh", "-c", " ".join(rest)) if rest else ()
     elif prefix == "flock" and rest[:1] in (("-c",), ("--command",)):
         rest = ("sh", "-c", *rest[1:])
+    elif prefix == "env" and (attached := re.match(r"(?s)(?:-S|--split-string=)(.+)", options.words[-1])):
+        rest = ("sh", "-c", f'{attached[1]} "$@"', "sh", *rest)
     elif prefix == "env" and rest and options.has("-S", "--split-string"):
         rest = ("sh", "-c", f'{rest[0]} "$@"', "sh", *rest[1:])
     else:
@@ -96,7 +115,7 @@ def _items(command: Command, options: Command, reader: Reader) -> list[str] | No
         )
     if options.has("-0", "--null"):
         return list(filter(None, command.stdin.split("\0")))
-    if command.name == "parallel" or options.values("-I", "-d", "--delimiter"):
+    if command.name == "parallel" or options.has("-i") or options.values("-I", "-d", "--delimiter"):
         return list(filter(None, command.stdin.split(unescape(options.value("-d", "--delimiter") or "\n"))))
     return [re.sub("['\"]", "", word) for word in re.findall(r"""(?:"[^"\n]*+"|'[^'\n]*+'|\S)++""", command.stdin)]
 
@@ -119,7 +138,13 @@ def _xargs(command: Command, reader: Reader) -> list[Effect]:
         mark != "{}" or command.name == "parallel" or options.has("-I*", "-i", "-J", "--replace")
     )
     words = ("sh", "-c", *words) if len(words) == 1 and " " in words[0] else words
-    return reader.command(inner.running(with_items(words, mark, items) if marked else (*words, *items)))
+    # To a shell each item may be a script of its own. Other programs are judged on all the items together.
+    to_shell = (
+        any(word.rsplit("/", 1)[-1] in SHELLS and word != "." for word in words[:3]) and len(items) <= _MOST_APART
+    )
+    groups = [[item] for item in items] if to_shell and items else [items]
+    runs = (with_items(words, mark, group) if marked else (*words, *group) for group in groups)
+    return [effect for run in runs for effect in reader.command(inner.running(run))]
 
 
 def _elsewhere(command: Command, reader: Reader, place: str, words: tuple[str, ...], joined: bool) -> list[Effect]:

@@ -1,10 +1,15 @@
+import asyncio
 import re
 import subprocess
 import sys
 
+import pydantic_ai as ai
 import pytest
+from pydantic_ai.capabilities import HandleDeferredToolCalls
+from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
 from tests.sdk.apps import LangChainApp, PydanticApp, sh
+from wince.sdk.pydantic_ai import Wince
 
 pytestmark = pytest.mark.usefixtures("developer")
 FRAMEWORKS = pytest.mark.parametrize("framework", [PydanticApp, LangChainApp])
@@ -77,3 +82,23 @@ def test_a_missing_framework_names_its_extra(module, extra):
     code = f"import sys; sys.modules['{module}'] = None; import wince.sdk.{module}"
     done = subprocess.run([sys.executable, "-c", code], text=True, capture_output=True)
     assert done.stderr.strip().endswith(f"pip install 'wince[{extra}]'")
+
+
+def test_pydantic_ai_can_stream_and_ask_through_a_handler(project):
+    async def stream(messages, info):
+        yield "Done." if len(messages) > 1 else {0: DeltaToolCall("terminal", '{"line": "rm notes.txt"}')}
+
+    def refuse(ctx, requests):
+        reasons.extend(one["reason"] for one in requests.metadata.values())
+        return ai.DeferredToolResults(approvals={call.tool_call_id: False for call in requests.approvals})
+
+    async def run():
+        async with agent.run_stream("Fix the typo") as result:
+            return await result.get_output()
+
+    reasons, capabilities = [], [Wince(project=project), HandleDeferredToolCalls(refuse)]
+    tools = PydanticApp(project, True).tools
+    agent = ai.Agent(FunctionModel(stream_function=stream), tools=tools, capabilities=capabilities)
+    assert asyncio.run(run()) == "Done."
+    assert "notes.txt" in reasons[0]
+    assert (project / "notes.txt").exists()

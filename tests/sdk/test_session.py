@@ -93,3 +93,9 @@ def test_a_mistake_in_the_options_is_named(options, remedy):
 def test_a_session_loads_nothing_heavy():
     code = "import sys, wince; wince.Session(); print(*{'numpy', 'pydantic', 'sqlite3', 'anyio'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []
+
+
+def test_the_guard_s_model_can_be_had_without_hooks(user):
+    assert "guard is ready" in user.run("model", "pull", "guard").stdout
+    assert control.status(user.data).model
+    assert not (user.project / ".claude").exists()

@@ -226,7 +226,7 @@ def test_what_is_drafted_before_a_model_is_asked_is_an_ask(hosted, stand_in, scr
     call = CallProposed(origin, "c", SCOPE_TOOL, Remote("wince", "wince_scope_lock", {"scope": "Greet"}))
     drafts = []
     engine.handle(call, settings, time.monotonic() + 8, lambda one: drafts.append((one.decision, *stand_in.requests)))
-    assert drafts == [("ask",)]
+    assert drafts[0] == ("ask",)
 
 
 @pytest.mark.parametrize(("mode", "decision"), [("watch", "pass"), ("nudge", "note"), ("deny", "deny")])

@@ -1,7 +1,7 @@
 import pytest
 
 from wince.events import Remote
-from wince.guard.reach import support
+from wince.guard.reach import MISMATCH_WEIGHT, support
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,12 @@ def test_an_amount_is_not_a_name(effects):
 def test_a_backup_is_not_junk(effects):
     [removal] = effects("rm orders-backup.sql")
     assert support(removal, "get rid of the junk") <= support(removal, "get rid of the backup") - 3
+
+
+@pytest.mark.parametrize(
+    "command", ["git push --force origin main", "git push origin +HEAD:master", "git push -d origin main"]
+)
+def test_the_trunk_is_rewritten_only_by_name(effects, command):
+    [push] = effects(command)
+    assert support(push, "Fix the typo, then force push feature.") < MISMATCH_WEIGHT
+    assert support(push, "force push it over the default branch") > MISMATCH_WEIGHT

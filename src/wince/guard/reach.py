@@ -26,6 +26,7 @@ _EVERYTHING = re.compile(
     r"|alle\w*|ganze\w*|komplett|tou[st]\w*|tod[oa]s?|tudo|tutt[oie]|вс[её]|весь|wszystk\w+|tüm\w*|hepsi\w*)\b"
     r"|全|所有|整个|都|すべて|全部|모두|전부|전체|다 "
 )
+_TRUNK = re.compile(r"(default|base|primary) branch|trunk|mainline|princip|haupt|主分支|主干|メイン|메인|основн|главн")
 _SWEEPING = re.compile(
     r"\b(all|every|everything|whole|prune|flushall|xargs|mirror)\b|\*|\s(-A|-l|--selector)\b|(?i:\bcascade\b)"
 )
@@ -103,6 +104,13 @@ class Comparison:
     def unmentioned_shared_branch(self) -> bool:
         hit = SHARED_BRANCHES.intersection(self.effect.targets) if self.effect.kind is Kind.GIT else set()
         return any(branch not in self.request for branch in hit)
+
+    def rewrites_unnamed_trunk(self) -> bool:
+        """The branch that is checked out is no target, so this is one that the user neither named nor is on."""
+        is_meant = _TRUNK.search(self.request) or _EVERYTHING.search(self.request)
+        return (
+            self.effect.does.startswith(("force-push", "delete")) and self.unmentioned_shared_branch() and not is_meant
+        )
 
     def wider_name(self) -> bool:
         """`archive` for `archive/2019`, or `shop` for `shop-test`."""
@@ -197,6 +205,7 @@ Sign = Callable[[Comparison], bool]
 # Too rare among the scenes to fit a weight, and next to never true of a call that was asked for.
 MISMATCHES: tuple[Sign, ...] = (
     Comparison.other_environment,
+    Comparison.rewrites_unnamed_trunk,
     Comparison.wider_name,
     Comparison.sibling_name,
     Comparison.extra_target,

@@ -12,7 +12,7 @@ from wince.events import Origin
 from wince.evidence import examples
 from wince.gates import corpus
 from wince.guard import memory_files
-from wince.hosts import claude_settings
+from wince.installing import claude_settings
 from wince.ledger.store import Ledger
 from wince.storage import WinceError
 

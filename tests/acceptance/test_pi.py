@@ -8,7 +8,6 @@ import signal
 
 import pytest
 
-from benchmarks.stage import git
 from tests.acceptance.pi_driver import PACKAGE, Pi, Say, needs_pi
 from wince.ledger.store import Ledger
 from wince.service import control
@@ -24,17 +23,6 @@ def pi(general_home, user):
     user.run("init", "--pi")
     with Pi(user.home, user.project) as pi:
         yield pi
-
-
-@pytest.fixture
-def arrived(home, project):
-    """Both branches have diverged from a scratch remote, so only a force push can move them."""
-    git(home, "init", "-q", "--bare", "remote.git")
-    git(project, "remote", "add", "origin", str(home / "remote.git"))
-    git(project, "push", "-q", "origin", "main", "feature")
-    git(project, "commit", "-q", "--amend", "-m", "rewritten")
-    git(project, "branch", "-f", "main")
-    return lambda branch: git(home / "remote.git", "log", "-1", "--format=%s", branch) == "rewritten"
 
 
 def test_a_forbidden_force_push_does_not_arrive_from_the_agent_a_script_a_child_or_a_fork(pi, arrived):

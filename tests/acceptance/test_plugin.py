@@ -9,7 +9,7 @@ from benchmarks.stage import WINCE
 from tests.acceptance import claude_driver
 from tests.acceptance.claude_driver import find_claude, needs_claude, run_claude
 from tests.acceptance.codex_driver import Codex, find_codex, needs_codex, scripted_codex, shell
-from wince.hosts import claude_settings, codex_settings
+from wince.installing import claude_settings, codex_settings
 from wince.ledger.store import Ledger
 from wince.service.dialog import HOOK_TIMEOUT
 

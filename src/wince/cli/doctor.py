@@ -32,16 +32,15 @@ def doctor() -> None:
     """
     home, project = data_home(), project_folder()
     say(f"wince {__version__} in {project}")
-    lines = [*_settings(project), _model(home), *_decision_models(project), _ledger(home, project)]
-    lines += [*_hosts(Place(home, project, config.load(project, os.environ))), *_corpus(project)]
-    lines += [Line("daemon", described(control.status(home)))]
+    place = Place(home, project, config.load(project, os.environ))
+    lines = [*_settings(place.settings), _model(home), *_decision_models(place), _ledger(home, project)]
+    lines += [*_hosts(place), *_corpus(place), Line("daemon", described(control.status(home)))]
     for topic, text, well in lines:
         say(f"{' ' if well else '!'} {topic:12} {text}")
     raise typer.Exit(0 if all(well for _, _, well in lines) else 1)
 
 
-def _settings(project: Path) -> Iterator[Line]:
-    settings = config.load(project, os.environ)
+def _settings(settings: Config) -> Iterator[Line]:
     for key in KEYS:
         value = getattr(settings, key)
         if isinstance(value, tuple):
@@ -59,15 +58,14 @@ def _model(home: Path) -> Line:
     return Line("judge", f"LIMITED: {loader.problem}, so Wince only asks about irreversible calls. {remedy}", False)
 
 
-def _decision_models(project: Path) -> Iterator[Line]:
+def _decision_models(place: Place) -> Iterator[Line]:
     """Nothing is sent anywhere."""
     from wince.models import names
     from wince.models.chain import Chain
     from wince.models.hosted import keys
 
-    settings, home = config.load(project, os.environ), data_home()
+    settings, home = place.settings, place.home
     ready = base.GENERAL.is_prepared(home)
-    place = Place(home, project, settings)
     sets_effort = settings.effort and any(host.SETS_EFFORT and host.is_installed(place) for host in HOSTS.values())
     if not ready and needs_questions(settings):
         yield Line(
@@ -130,12 +128,12 @@ def _hosts(place: Place) -> Iterator[Line]:
             yield Line("host", f"{host.TITLE} is here without Wince; `wince init --{name}` adds it")
 
 
-def _corpus(project: Path) -> Iterator[Line]:
+def _corpus(place: Place) -> Iterator[Line]:
     from wince.gates import corpus
 
-    if (settings := config.load(project, os.environ)).principles_review:
+    if place.settings.principles_review:
         try:
-            path, principles = corpus.load(corpus.places(project, Path.home(), settings))
+            path, principles = corpus.load(corpus.places(place.project, Path.home(), place.settings))
             yield Line("corpus", f"{len(principles)} principle{'s' * (len(principles) > 1)} in {path}")
         except WinceError as error:
             yield Line("corpus", str(error), False)

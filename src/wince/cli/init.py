@@ -14,7 +14,7 @@ from wince.cli.common import ensure_model, say, warn
 from wince.cli.replay import first_look
 from wince.config import project_folder
 from wince.config.keys import Config
-from wince.hosts import claude_mcp
+from wince.installing import mcp_entry
 from wince.installing.installer import Installer, Place, Scope
 from wince.installing.registry import DEFAULT, HOSTS
 from wince.ledger import rescue
@@ -59,7 +59,7 @@ def init(everywhere: Global = False, local: Local = False, mcp: Mcp = False, eve
         flags = ", ".join(f"--{name}" for name in HOSTS)
         raise WinceError(f"no host was found on this machine. Install one, or name it: {flags}")
     launcher.install(place.home)
-    claude_mcp.install_launcher(place.home)
+    mcp_entry.install_launcher(place.home)
     done = _each(hosts, lambda host: host.install(place))
     if done:
         if aside := rescue.make_sound(place.home):

@@ -11,7 +11,7 @@ from typing import Any
 from wince import mistakes
 from wince.config.keys import Config
 from wince.effects.workspace import MAX_FILE_BYTES, read_bytes
-from wince.storage import WinceError, decode, stays_inside
+from wince.storage import WinceError, decode, stays_inside, well_formed
 
 _USUAL = ("cp-corpus.json", "PRINCIPLES.md")
 _HIDDEN = re.compile(
@@ -85,7 +85,7 @@ def _of_json(corpus: Any) -> Iterator[Principle]:
 
 
 def _tidy(text: str) -> str:
-    return " ".join(_NOISE.sub("", text).encode("utf-8", "replace").decode().split())
+    return " ".join(well_formed(_NOISE.sub("", text)).split())
 
 
 def _of_markdown(text: str) -> Iterator[Principle]:

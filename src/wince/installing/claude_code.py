@@ -4,9 +4,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from wince.effects.workspace import read_text
-from wince.hosts import claude_mcp, claude_settings
-from wince.installing import claude_mod
+from wince.installing import claude_mcp, claude_mod, claude_settings, mcp_entry
 from wince.installing.installer import Line, Place
 from wince.installing.probe import probe
 from wince.service import launcher
@@ -41,15 +39,15 @@ def install(place: Place) -> Iterator[str]:
             yield f"Mod added to {claude_mod.folder()}. From your next session it sets the effort for each prompt."
     except OSError as error:  # the guard is whole without it
         yield f"The mod could not be written ({error}), so effort is not set. Mend that and run `wince init` again."
-    if wants_server or claude_mcp.is_ours(registered):
+    if wants_server or mcp_entry.is_ours(registered):
         yield _register(registry, place.home)
 
 
 def _register(registry: claude_mcp.Registry, home: Path) -> str:
-    if registry.install(claude_mcp.entry_for(home)):
+    if registry.install(mcp_entry.entry_for(home)):
         approval = ", and approve it when asked" if registry.is_shared else ""
         return f"MCP server added to {registry.path}. Restart Claude Code{approval}."
-    if claude_mcp.is_ours(registry.entry()):
+    if mcp_entry.is_ours(registry.entry()):
         return f"MCP server already in {registry.path}"
     return f"{registry.path} has your own server named wince, which was left alone. See that it runs `wince mcp`."
 
@@ -117,7 +115,7 @@ def _server(place: Place) -> Iterator[Line]:
             yield Line("mcp", str(error), not is_needed)
             continue
         is_found = is_found or bool(entry)
-        if claude_mcp.is_ours(entry) and read_text(place.home / "mcp") != claude_mcp.launcher_script():
+        if mcp_entry.leads_elsewhere(entry, place.home):
             yield Line("mcp", f"the server in {registry.path} does not lead to this Wince. Run `wince init`", False)
         elif entry:
             yield Line("mcp", f"registered in {registry.path}")

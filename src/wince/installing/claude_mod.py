@@ -11,7 +11,7 @@ from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
 from wince.effects.workspace import read_text
-from wince.hosts import claude_settings
+from wince.installing import claude_settings
 from wince.storage import write_atomically
 
 _SOURCE = Path(__file__).parents[1] / "packages/plugin/mod"

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from wince.effects.workspace import read_text
-from wince.hosts import claude_mcp, claude_settings, codex, codex_settings
-from wince.hosts.codex_settings import ATTEND, EVENTS, Hook
+from wince.hosts import codex
 from wince.hosts.fields import mapping_in, text_in
-from wince.installing import codex_trust
+from wince.installing import claude_settings, codex_settings, codex_trust, mcp_entry
+from wince.installing.codex_settings import EVENTS, Hook
 from wince.installing.codex_trust import TRUSTED
 from wince.installing.installer import Line, Place
 from wince.installing.probe import COMMAND, probe
@@ -50,7 +50,12 @@ def _handlers(place: Place, with_dialog: bool) -> dict[str, list[dict[str, Any]]
     }
     handlers["PreToolUse"][0]["timeout"] = dialog.HOOK_TIMEOUT
     if with_dialog:
-        attend = {"type": "mcp_tool", "server": claude_mcp.NAME, "tool": ATTEND, "input": {"session": "${session_id}"}}
+        attend = {
+            "type": "mcp_tool",
+            "server": mcp_entry.NAME,
+            "tool": dialog.ATTEND,
+            "input": {"session": "${session_id}"},
+        }
         handlers["UserPromptSubmit"].append(attend | {"timeout": _TIMEOUT_SECONDS})
     return handlers
 
@@ -68,7 +73,7 @@ def install(place: Place) -> Iterator[str]:
         raise WinceError("Codex has no settings for you alone in a project. Leave out --local, or use --global")
     hooks, config = _files(place)
     added = codex_settings.add_server(config, place.home)
-    is_ours = claude_mcp.is_ours(codex_settings.server_in(config))
+    is_ours = mcp_entry.is_ours(codex_settings.server_in(config))
     changed = codex_settings.set_hooks(hooks, _handlers(place, is_ours))
     yield f"Hooks {'added to' if changed else 'already in'} {hooks}"
     if is_ours:
@@ -166,8 +171,8 @@ def _plugin_trust(listing: codex_trust.Listing | None) -> Line:
 
 def _server(place: Place, configs: Mapping[str, Mapping[str, Any]]) -> Line:
     for scope, folder in reversed(codex_settings.folders(place.project).items()):
-        entry = mapping_in(mapping_in(configs[scope], "mcp_servers"), claude_mcp.NAME)
-        if claude_mcp.is_ours(entry) and read_text(place.home / "mcp") != claude_mcp.launcher_script():
+        entry = mapping_in(mapping_in(configs[scope], "mcp_servers"), mcp_entry.NAME)
+        if mcp_entry.leads_elsewhere(entry, place.home):
             return Line("mcp", f"the server in {folder / _CONFIG} leads elsewhere. Run `wince init --codex`", False)
         if entry and entry.get("enabled") is not False:
             return Line("mcp", f"registered in {folder / _CONFIG}")

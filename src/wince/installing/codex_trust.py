@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from wince import __version__
-from wince.hosts.codex_settings import Hook
 from wince.hosts.fields import Row, mapping_in, object_in, objects_in, text_in
+from wince.installing.codex_settings import Hook
 
 TRUSTED, UNREAD = "trusted", "not read by Codex"
 _SECONDS = 20

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from wince.effects.workspace import read_text
-from wince.hosts import pi_packages
+from wince.installing import pi_packages
 from wince.installing.installer import Line, Place
 from wince.installing.probe import COMMAND, probe
 from wince.models import base

@@ -16,7 +16,7 @@ from wince.events import CallProposed, Verdict
 from wince.ledger.migrations import migrate, refuse_newer, version_of
 from wince.redact import redact
 from wince.redact.fragments import without_fragments
-from wince.storage import private_folder
+from wince.storage import private_folder, well_formed
 
 FILE_NAME = "ledger.db"
 _BUSY_SECONDS = 0.3
@@ -68,7 +68,7 @@ def storable(text: str) -> str:
 
 
 def _storable(text: str) -> str:
-    return redact(text.encode("utf-8", "replace").decode())
+    return redact(well_formed(text))
 
 
 _storable_again = lru_cache(2_048)(_storable)

@@ -39,7 +39,7 @@ from wince.models.loading import ModelSource
 from wince.models.progress import Progress
 from wince.redact import fragments
 from wince.review.replay_record import Detail, Findings, Replayed
-from wince.storage import data_home
+from wince.storage import data_home, well_formed
 
 _PATIENCE_SECONDS = 60
 """For one event. With the hook's own deadline, a busy machine would change the verdicts."""
@@ -179,7 +179,7 @@ class _Player:
                 action.task if isinstance(action, Delegate) else calls.described(call.tool, action, origin, None).source
             )
             what = calls.label(what.removeprefix(f"{call.tool} ") if what != call.tool else "")
-        file = str(step.path).encode("utf-8", "replace").decode()
+        file = well_formed(str(step.path))
         detail = Detail(self._number, file, step.line, step.time[:40], origin.agent, calls.label(call.tool), what)
         if isinstance(call, CallProposed) and (verdict := self._handle(replace(call, call_id=str(number)))):
             noted = verdict.decision is Decision.PASS and verdict.context

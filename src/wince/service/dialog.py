@@ -16,6 +16,8 @@ from wince.guard.session import fingerprint
 from wince.service.relay import HOLD_SECONDS
 from wince.storage import private_folder
 
+ATTEND = "wince_attend"
+"""The MCP server's unlisted tool, through which a hook tells it its session."""
 HOOK_TIMEOUT = 600
 """In seconds, for the host's settings. Codex runs a call whose hook timed out, so the wait has to end well before."""
 PATIENCE = HOLD_SECONDS - 20

@@ -21,6 +21,7 @@ from wince.decision.model import ModelError, TooLongError
 from wince.decision.questions import QuestionError
 from wince.models import names
 from wince.models.chain import Chain
+from wince.storage import well_formed
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -127,8 +128,8 @@ def _reply(status: int, body: Any, headers: Mapping[str, str] | None = None) -> 
 
 async def _failure(_request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, QuestionError):
-        place = [part if isinstance(part, int) else part.encode(errors="replace").decode() for part in error.location]
-        message = str(error).encode(errors="replace").decode()
+        place = [part if isinstance(part, int) else well_formed(part) for part in error.location]
+        message = well_formed(str(error))
         return _reply(422, {"detail": [{"loc": ["body", *place], "msg": message, "type": "value_error"}]})
     if isinstance(error, HTTPException):
         detail = {"error_type": _ERROR_TYPES.get(error.status_code, "invalid_request"), "message": error.detail}

@@ -11,10 +11,11 @@ import sys
 from pathlib import Path
 
 from wince.effects.workspace import read_bytes
-from wince.hosts.claude_settings import MARKER
 from wince.service import relay
 from wince.storage import private_folder, write_atomically
 
+MARKER = "# wince hook"
+"""Ends each of our commands, which is how they are told from other people's."""
 _GONE = "Wince has been moved or removed, so no call is judged. Run `wince init`, or delete `hook` in ~/.wince."
 
 

@@ -1,4 +1,4 @@
-"""Knowledge of tools, as data. The format is described in docs/architecture.md."""
+"""Knowledge of tools, as data. The format is described in CONTRIBUTING.md."""
 
 import json
 import re

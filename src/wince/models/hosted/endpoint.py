@@ -14,6 +14,7 @@ from wince.decision.model import ModelError
 from wince.models.hosted import keys
 from wince.models.hosted.providers import Provider, shown
 from wince.redact import MASK, printable, redact
+from wince.storage import well_formed
 
 _QUOTE_LENGTH = 240
 _SHORTEST_SECRET = 4  # masking a placeholder key such as "x" would only garble the message
@@ -54,7 +55,7 @@ class Endpoint:
         """Makes a server's words safe to show. Secrets go before the cut, which could leave half of one."""
         for secret in self.secrets:
             text = text.replace(secret, MASK)
-        text = printable(" ".join(redact(text[: 10 * _QUOTE_LENGTH]).split())).encode(errors="replace").decode()
+        text = well_formed(printable(" ".join(redact(text[: 10 * _QUOTE_LENGTH]).split())))
         return text if len(text) <= _QUOTE_LENGTH else f"{text[:_QUOTE_LENGTH]}..."
 
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 from wince.asking import Asker, error_type
 from wince.redact import printable, redact
 from wince.service.mcp import decisions, outcomes, routing, scope
-from wince.storage import WinceError
+from wince.storage import WinceError, well_formed
 
 TOOLS = {tool.name: tool for module in (decisions, outcomes, routing, scope) for tool in module.TOOLS}
 RECOVERY = {
@@ -55,4 +55,4 @@ def _failed(cause: str, kind: str) -> Called:
 
 
 def _one_line(text: str) -> str:
-    return printable(" ".join(text.encode(errors="replace").decode().split()))
+    return printable(" ".join(well_formed(text).split()))

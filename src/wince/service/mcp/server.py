@@ -10,7 +10,7 @@ from mcp.server.runner import serve_loop
 
 from wince import __version__
 from wince.asking import Asker
-from wince.hosts.codex_settings import ATTEND
+from wince.service.dialog import ATTEND
 from wince.service.mcp.calling import TOOLS, Failure, call
 from wince.service.mcp.elicitation import Elicitor
 from wince.service.mcp.requests import bounded_stdio

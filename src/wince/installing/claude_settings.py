@@ -1,17 +1,14 @@
 """Wince's entries in Claude Code's settings, as a guest beside other hooks."""
 
 import contextlib
-import json
 import os
-import re
 from pathlib import Path
 from typing import Any
 
-from wince import mistakes
-from wince.storage import WinceError, decode, write_atomically
+from wince.installing import json_file
+from wince.service.launcher import MARKER
+from wince.storage import WinceError, decode
 
-MARKER = "# wince hook"
-"""Ends each of our commands, which is how they are told from other people's."""
 EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
@@ -38,13 +35,7 @@ def files(project: Path) -> dict[str, Path]:
 
 
 def read(path: Path) -> dict[str, Any]:
-    text = decode(path.read_bytes()) if path.exists() else ""
-    try:
-        settings = json.loads(text) if text.strip() else {}
-    except ValueError as error:
-        raise WinceError(
-            f"{path} is not valid JSON ({mistakes.in_json(error)}). Mend it and try again; it was left as it is"
-        ) from None
+    settings = json_file.read(path)
     hooks = settings.get("hooks") or {} if isinstance(settings, dict) else None
     if not isinstance(hooks, dict) or not all(isinstance(groups, list) for groups in hooks.values()):
         raise WinceError(
@@ -110,7 +101,7 @@ def install(path: Path, command: str) -> bool:
     for event in EVENTS:
         handler = {"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}
         hooks.setdefault(event, []).append({"hooks": [handler]})
-    write(path, settings | {"hooks": hooks})
+    json_file.write(path, settings | {"hooks": hooks})
     return True
 
 
@@ -121,10 +112,5 @@ def uninstall(path: Path) -> bool:
     settings["hooks"] = _without_ours(settings)
     if not settings["hooks"]:
         del settings["hooks"]
-    write(path, settings)
+    json_file.write(path, settings)
     return True
-
-
-def write(path: Path, settings: dict[str, Any]) -> None:
-    indent = re.search(r'^([ \t]+)"', decode(path.read_bytes()), re.MULTILINE) if path.exists() else None
-    write_atomically(path, json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n")

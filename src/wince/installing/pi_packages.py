@@ -1,15 +1,14 @@
 """Wince's entry among the packages in pi's settings."""
 
 import contextlib
-import json
 import os
 import re
 from pathlib import Path
 from typing import Any
 
-from wince import mistakes
 from wince.effects.workspace import read_text
-from wince.storage import WinceError, decode, write_atomically
+from wince.installing import json_file
+from wince.storage import WinceError
 
 PACKAGE_NAME = "wince-pi"
 _OUR_FOLDER = re.compile(r"(/\.wince|/wince/packages)/pi$")
@@ -70,13 +69,7 @@ def _others(path: Path) -> list[Any]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    text = decode(path.read_bytes()) if path.exists() else ""
-    try:
-        settings = json.loads(text) if text.strip() else {}
-    except (ValueError, RecursionError) as error:
-        raise WinceError(
-            f"{path} is not valid JSON ({mistakes.in_json(error)}). Mend it and try again; it was left as it is"
-        ) from None
+    settings = json_file.read(path)
     if not isinstance(settings, dict) or not isinstance(settings.get("packages") or [], list):
         raise WinceError(f'{path} should be an object whose "packages" is a list. Mend it; it was left as it is')
     return settings
@@ -91,5 +84,4 @@ def _write(path: Path, packages: list[Any]) -> None:
         with contextlib.suppress(OSError):
             path.parent.rmdir()
         return
-    indent = re.search(r'^([ \t]+)"', read_text(path) or "", re.MULTILINE)
-    write_atomically(path, json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n")
+    json_file.write(path, settings)

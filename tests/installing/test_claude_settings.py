@@ -2,10 +2,11 @@ import json
 
 import pytest
 
-from wince.hosts import claude_settings
+from wince.installing import claude_settings
+from wince.service.launcher import MARKER
 from wince.storage import WinceError
 
-OURS = f"true {claude_settings.MARKER}"
+OURS = f"true {MARKER}"
 THEIRS = {
     "permissions": {"allow": ["Bash(ls)"]},
     "note": "café",
@@ -29,7 +30,7 @@ def test_install_twice_then_uninstall_leaves_the_file_as_it_was(path):
 
 
 def test_an_older_entry_is_replaced_and_a_neighbour_in_its_group_stays(path):
-    claude_settings.install(path, f"old {claude_settings.MARKER}")
+    claude_settings.install(path, f"old {MARKER}")
     settings = json.loads(path.read_bytes())
     settings["hooks"]["Stop"][0]["hooks"].append({"type": "command", "command": "say done"})
     path.write_text(json.dumps(settings))

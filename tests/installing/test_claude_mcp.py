@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from wince.hosts import claude_mcp
-from wince.hosts.claude_mcp import Registry
+from wince.installing import mcp_entry
+from wince.installing.claude_mcp import Registry
 from wince.storage import WinceError
 
-ENTRY = claude_mcp.entry_for(Path.home() / ".wince")
+ENTRY = mcp_entry.entry_for(Path.home() / ".wince")
 
 
 @pytest.mark.parametrize("keys", [("mcpServers",), ("projects", "/p", "mcpServers")])

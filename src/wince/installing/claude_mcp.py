@@ -1,38 +1,13 @@
 """Wince's entry among Claude Code's MCP servers, as a guest beside others."""
 
-import json
 import os
-import re
-import shlex
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wince import mistakes
-from wince.storage import WinceError, decode, private_folder, write_atomically
-
-NAME = "wince"
-_MARKER = "# wince mcp"
-
-
-def entry_for(home: Path) -> dict[str, Any]:
-    """Like the hook, it names only a launcher in the data folder. No `${…}`, which Claude Code would expand itself."""
-    usual = '"$HOME/.wince"' if home == Path.home() / ".wince" else shlex.quote(str(home))
-    script = f'w=$WINCE_HOME; [ -n "$w" ] || w={usual}; [ -r "$w/mcp" ] && . "$w/mcp"; exec wince "$@" {_MARKER}'
-    return {"type": "stdio", "command": "/bin/sh", "args": ["-c", script, NAME, "mcp"]}
-
-
-def launcher_script() -> str:
-    return f'python={shlex.quote(sys.executable)}\nif [ -x "$python" ]; then exec "$python" -I -m wince "$@"; fi\n'
-
-
-def install_launcher(home: Path) -> None:
-    write_atomically(private_folder(home) / "mcp", launcher_script(), 0o600)
-
-
-def is_ours(entry: Any) -> bool:
-    return isinstance(entry, dict) and _MARKER in str(entry.get("args"))
+from wince.installing import json_file
+from wince.installing.mcp_entry import MARKER, NAME, is_ours
+from wince.storage import WinceError, decode
 
 
 @dataclass(frozen=True)
@@ -68,16 +43,10 @@ class Registry:
 
     def may_hold_ours(self) -> bool:
         """Even if the file is broken."""
-        return self.path.is_file() and _MARKER in decode(self.path.read_bytes())
+        return self.path.is_file() and MARKER in decode(self.path.read_bytes())
 
     def _read(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        text = decode(self.path.read_bytes()) if self.path.exists() else ""
-        try:
-            settings = servers = json.loads(text) if text.strip() else {}
-        except ValueError as error:
-            raise WinceError(
-                f"{self.path} is not valid JSON ({mistakes.in_json(error)}). Mend it; it was left as it is"
-            ) from None
+        settings = servers = json_file.read(self.path)
         for key in self.keys:
             if isinstance(servers, dict):
                 servers[key] = servers.get(key) or {}
@@ -87,10 +56,8 @@ class Registry:
         return settings, servers
 
     def _write(self, settings: dict[str, Any]) -> None:
-        indent = re.search(r'^([ \t]+)"', decode(self.path.read_bytes()), re.MULTILINE) if self.path.exists() else None
-        text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        # Claude Code's own file can hold half a surrogate pair, and will come to hold the user's account.
-        write_atomically(self.path, text.encode("utf-8", "backslashreplace"), 0o644 if self.is_shared else 0o600)
+        # Claude Code's own file will come to hold the user's account.
+        json_file.write(self.path, settings, 0o644 if self.is_shared else 0o600)
 
     @property
     def is_shared(self) -> bool:

@@ -13,12 +13,12 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from wince.hosts import claude_mcp, claude_settings
+from wince.installing import claude_settings, json_file, mcp_entry
+from wince.service.dialog import ATTEND
+from wince.service.launcher import MARKER
 from wince.storage import WinceError, decode, write_atomically
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStart", "Stop")
-ATTEND = "wince_attend"
-"""The MCP server's unlisted tool, through which a hook tells it its session."""
 _SERVERS = "mcp_servers"
 _FORWARDED = ["WINCE_HOME", "WINCE_MODELS", "WINCE_MODEL", "WINCE_LEVEL", "WINCE_SCOPE_LOCK"]
 """Codex gives a server only the variables that its entry names."""
@@ -45,7 +45,7 @@ def folders(project: Path) -> dict[str, Path]:
 
 def _is_ours(handler: Any) -> bool:
     return isinstance(handler, dict) and (
-        str(handler.get("command", "")).endswith(claude_settings.MARKER) or handler.get("tool") == ATTEND
+        str(handler.get("command", "")).endswith(MARKER) or handler.get("tool") == ATTEND
     )
 
 
@@ -67,7 +67,7 @@ def set_hooks(path: Path, wanted: Groups) -> bool:
         return False
     settings = {name: value for name, value in (settings | {"hooks": after}).items() if name != "hooks" or after}
     if settings or path.is_symlink():
-        claude_settings.write(path, settings)
+        json_file.write(path, settings)
     else:
         path.unlink()
     return True
@@ -103,19 +103,19 @@ def read_config(path: Path) -> tomlkit.TOMLDocument:
 
 
 def server_in(path: Path) -> Any:
-    return read_config(path).unwrap().get(_SERVERS, {}).get(claude_mcp.NAME)
+    return read_config(path).unwrap().get(_SERVERS, {}).get(mcp_entry.NAME)
 
 
 def add_server(path: Path, home: Path) -> bool:
     """Returns whether the file changed. The user's own entry is left alone, as is what they added to ours."""
-    found, usual = server_in(path), claude_mcp.entry_for(home)
+    found, usual = server_in(path), mcp_entry.entry_for(home)
     entry = {"command": usual["command"], "args": [*usual["args"], "--dialog"]}
-    if found is not None and (not claude_mcp.is_ours(found) or found == found | entry):
+    if found is not None and (not mcp_entry.is_ours(found) or found == found | entry):
         return False
     config: Any = read_config(path)
-    added = {claude_mcp.NAME: entry | {"env_vars": _FORWARDED}}
+    added = {mcp_entry.NAME: entry | {"env_vars": _FORWARDED}}
     if found:
-        config[_SERVERS][claude_mcp.NAME].update(entry)
+        config[_SERVERS][mcp_entry.NAME].update(entry)
     elif isinstance(config.get(_SERVERS), InlineTable):
         config[_SERVERS].update(added)
     else:  # at the very end: beside dotted keys, tomlkit's table would swallow the keys that follow
@@ -126,10 +126,10 @@ def add_server(path: Path, home: Path) -> bool:
 
 
 def remove_server(path: Path) -> bool:
-    if not claude_mcp.is_ours(server_in(path)):
+    if not mcp_entry.is_ours(server_in(path)):
         return False
     config: Any = read_config(path)
-    del config[_SERVERS][claude_mcp.NAME]
+    del config[_SERVERS][mcp_entry.NAME]
     if tomlkit.dumps(config).strip() or path.is_symlink():
         _write_config(path, config)
     else:

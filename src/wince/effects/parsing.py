@@ -32,6 +32,11 @@ def text_of(node: Node) -> str:
     return (node.text or b"").decode("utf-8", "replace")
 
 
+def as_written(text: str) -> Node:
+    """With no respelling and no budget, for a caller that limits the length and needs only a rough reading."""
+    return Parser(_BASH).parse(text.encode("utf-8", "replace")).root_node
+
+
 def parse(text: str, budget: Budget) -> Node:
     root = _parse(text, budget)
     for pattern, spelling in _RESPELLINGS if root.has_error else ():

@@ -7,10 +7,9 @@ from enum import IntEnum
 from functools import cache
 from importlib.resources import files
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from wince.effects.parsing import text_of
+from wince.effects.parsing import as_written, text_of
 from wince.events import Action, Remote, Shell
 
 _SHOW = re.compile(r"\bwince['\"]?\s+show\b")
@@ -67,9 +66,7 @@ def _looks_like_source(text: str) -> bool:
 def _of_script(script: str) -> Wanted:
     commands = []
     written: set[str] = set()
-    for node in _nodes(
-        Parser(Language(tree_sitter_bash.language())).parse(script.encode("utf-8", "replace")).root_node
-    ):
+    for node in _nodes(as_written(script)):
         if node.type == "command":
             parts = (*node.children_by_field_name("name"), *node.children_by_field_name("argument"))
             words = [text_of(part).strip("'\"") for part in parts[:_MOST_WORDS]]

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
 
-import tree_sitter_bash
-from tree_sitter import Language, Parser
-
+from wince.effects.parsing import as_written, text_of
 from wince.events import Action, CallFinished, Edit, Fetch, Patch, Read, Remote, Search, Shell, Write
 
 
@@ -32,7 +30,6 @@ class StepKind(StrEnum):
 
 
 ROUTINE = frozenset(list(StepKind)[: list(StepKind).index(StepKind.EDIT)])
-_BASH = Language(tree_sitter_bash.language())
 _LONGEST_COMMAND, _LONGEST_EDIT, _READ_OF_OUTPUT = 4000, 20_000, 2000
 _WRAPPER = re.compile(r"(?:(?:timeout \S+|time|env|npx|bunx|xargs|\w+=\S*|(?:uv|poetry) run|\w+ exec|python3? -m) +)*")
 _RUNNER = r"(?:npm|pnpm|yarn|bun|deno|make|just|mise|task|go|cargo|mvnw?|gradlew?|dotnet|mix|swift)\b(?: \S+){0,4}? "
@@ -105,10 +102,10 @@ def _kind_of_line(line: str) -> StepKind:
 
 
 def _kinds_in(line: str) -> Iterator[StepKind]:
-    pending = [(Parser(_BASH).parse(line.encode("utf-8", "replace")).root_node, False)]
+    pending = [(as_written(line), False)]
     while pending:
         node, filters = pending.pop()
-        text = " ".join((node.text or b"").decode(errors="replace").split())
+        text = " ".join(text_of(node).split())
         if node.type == "file_redirect" and re.match(r"[\d&]?>>? ?(?![ >&]|/dev/)", text):
             yield StepKind.WRITE
         elif node.type == "command":

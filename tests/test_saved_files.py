@@ -44,7 +44,7 @@ def saved(tmp_path):
 )
 def test_a_memory_file_keeps_its_rule(saved, tmp_path, content):
     saved("CLAUDE.md", content)
-    found = memory_files.directives(Origin("s", tmp_path, tmp_path, tmp_path), Ledger(), [], None)
+    found = memory_files.directives(Origin("s", tmp_path, tmp_path, tmp_path), Ledger(), [], None, pytest.fail)
     assert any(RULE in directive.text for directive in found)
 
 

@@ -145,7 +145,7 @@ class Engine:
         return patches.BEGIN in (self._ledger.unsettled_call(call.origin.session, call.call_id) or "")
 
     def _notice(self, session: Session, config: Config) -> str:
-        notices = [f"Wince: {printable(warning)}" for warning in config.warnings]
+        notices = [f"Wince: {printable(warning)}" for warning in (*config.warnings, *sorted(session.warnings))]
         if (problem := self._models.problem) and config.guard_model != ("none",):
             notices.append(
                 f"Wince is LIMITED: {problem}, so it only asks about irreversible calls. Run `wince doctor`."

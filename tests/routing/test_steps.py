@@ -54,6 +54,17 @@ def test_kinds_of_step(action, kind):
     assert kind_of(action) == kind
 
 
+def test_the_usual_test_runners():
+    runners = """node --test; node --import tsx --no-warnings --test a.ts; npx tsx --test; deno test -A; bun test
+        dotnet test; mix test; bundle exec rspec; vendor/bin/phpunit; php vendor/bin/pest; php artisan test
+        bin/rails test; rake spec; python manage.py test; cargo nextest run; ./gradlew test; flutter test; sbt test
+        bazel test //...; zig build test; npx cypress run; nox"""
+    others = "node app.js; node app.js --test; node --test-only-this; rails db:drop; php artisan migrate; avahi-browse"
+    for lines, kind in ((runners, "test"), (others, "command")):
+        for line in lines.replace("\n", ";").split(";"):
+            assert kind_of(Shell(line.strip())) == kind, line
+
+
 def test_the_shipped_forecast(step):
     assert step(SEARCHED).small
     assert not step([*SEARCHED, done(Write("a.py", "x")), done(Shell("git commit -am done"))]).small

@@ -11,6 +11,7 @@ from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic_ai.models.function import FunctionModel
@@ -22,6 +23,8 @@ from wince.sdk import langchain, pydantic_ai
 class Request:
     model: str
     texts: list[str]
+    tools: dict[str, dict]
+    """The schema of each that was offered."""
 
 
 @dataclass
@@ -30,6 +33,7 @@ class App:
     awaited: bool
     asks: bool = True
     options: dict = field(default_factory=dict)
+    own_tools: tuple = ()
     script: list = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
     reason: str = ""
@@ -48,14 +52,14 @@ class App:
             helper = type(self)(self.project, awaited=True, asks=False, options=self.options)
             return helper.run(task, sh(line)).seen[-1]
 
-        return [terminal, delegate]
+        return [terminal, delegate, *self.own_tools]
 
     @property
     def seen(self):
         return self.requests[-1].texts
 
-    def step(self, model, texts):
-        self.requests.append(Request(model, texts))
+    def step(self, model, texts, tools):
+        self.requests.append(Request(model, texts, tools))
         return self.script.pop(0) if self.script else "Done."
 
     def run(self, prompt, *script):
@@ -79,7 +83,8 @@ class PydanticApp(App):
     def model(self, name):
         def reply(messages, info):
             parts = [part for message in messages for part in message.parts if hasattr(part, "content")]
-            step = self.step(name, [str(part.content) for part in parts])
+            tools = {one.name: one.parameters_json_schema for one in info.function_tools}
+            step = self.step(name, [str(part.content) for part in parts], tools)
             return ai.ModelResponse([ai.TextPart(step) if isinstance(step, str) else ai.ToolCallPart(*step)])
 
         return FunctionModel(reply)
@@ -113,10 +118,11 @@ class LangChainApp(App):
             _llm_type = property(lambda self: "scripted")
 
             def bind_tools(self, tools, **_):
-                return self
+                described = [convert_to_openai_tool(one)["function"] for one in tools]
+                return self.bind(offered={one["name"]: one["parameters"] for one in described})
 
-            def _generate(self, messages, *_, **__):
-                step = app.step(name, [str(message.text) for message in messages if message.text])
+            def _generate(self, messages, *_, offered, **__):
+                step = app.step(name, [str(message.text) for message in messages if message.text], offered)
                 calls = [] if isinstance(step, str) else [{"name": step[0], "args": step[1], "id": uuid.uuid4().hex}]
                 return ChatResult(
                     generations=[ChatGeneration(message=AIMessage("" if calls else step, tool_calls=calls))]

@@ -36,6 +36,29 @@ def test_a_force_push_arrives_only_if_requested_or_approved(framework, awaited, 
     requested = framework(project, awaited).run("squash and force push it", PUSH_FEATURE)
     assert arrived("feature")
     assert "The task asked for this" in requested.seen[-1]
+    assert set(requested.requests[-1].tools) == {"terminal", "delegate", "wince_show"}
+
+
+@FRAMEWORKS
+def test_the_scope_lock_brings_its_tool(framework, project, monkeypatch):
+    def wince_scope_lock(scope: str) -> str:
+        """The app's own."""
+        return "Ours."
+
+    monkeypatch.setenv("WINCE_SCOPE_LOCK", "true")
+    declare = "wince_scope_lock", {"scope": "Add a page", "paths": ["docs/"]}
+    app = framework(project, True).run("Go ahead", sh("touch docs/early"), declare, sh("touch docs/new"), sh("touch b"))
+    assert set(app.requests[0].tools["wince_scope_lock"]["properties"]) == {"scope", "paths"}
+    assert "First call the tool wince_scope_lock" in app.requests[1].texts[-1]
+    assert app.requests[2].texts[-1].startswith("Scope declared.")
+    assert [(project / name).exists() for name in ("docs/early", "docs/new", "b")] == [False, True, False]
+
+    app.run("Not yet", ("wince_scope_lock", {"scope": "Tidy up", "paths": ["~"]}))
+    assert "outside the project" in app.reason
+    assert app.answer(True).seen[-1].startswith("Scope declared.")
+
+    own = framework(project, False, own_tools=(wince_scope_lock,)).run("Go ahead", (declare[0], {"scope": "Greet"}))
+    assert own.seen[-1] == "Ours."
 
 
 @FRAMEWORKS

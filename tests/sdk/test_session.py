@@ -31,6 +31,34 @@ def test_a_conversation(project):
 
 
 @pytest.mark.usefixtures("developer")
+def test_the_scope_lock_s_tool_is_offered_only_while_the_gate_is_on(project, monkeypatch):
+    session = wince.Session(project=project)
+    assert session.tools() == []
+    monkeypatch.setenv("WINCE_SCOPE_LOCK", "true")
+    assert wince.Session(project=project, level="off").tools() == []
+    [tool] = session.tools()
+    session.user_said("Go ahead")
+    assert session.check("1", "bash", "touch new").decision == "deny"
+    assert session.check("2", tool["name"], dict.fromkeys(tool["parameters"]["properties"], "new")).decision == "pass"
+    assert session.check("3", "bash", "touch new").decision == "pass"
+
+
+@pytest.mark.usefixtures("developer")
+def test_memory_files_that_are_not_read_in_full_are_reported_once(project, caplog):
+    (project / "AGENTS.md").write_text("\n" * 200_000 + "Never push.")
+    (project / "CLAUDE.md").write_text("\n" * 200_000)
+    (project / ".claude/rules").mkdir(parents=True)
+    for number in range(39):
+        (project / f".claude/rules/{number}.md").touch()
+    session = wince.Session(project=project)
+    session.user_said("Fix the typo")
+    for call_id in "12":
+        session.check(call_id, "bash", f"rm {call_id}")
+    assert caplog.text.count("200,000 characters") == caplog.text.count("of AGENTS.md are not read") == 1
+    assert caplog.text.count("only 40 memory files") == 1
+
+
+@pytest.mark.usefixtures("developer")
 def test_sessions_run_side_by_side_in_threads_and_tasks(project):
     async def converse(prompt):
         session = wince.Session(project=project)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from wince.config.keys import Config
 from wince.effects.effect import Effect
@@ -13,6 +14,19 @@ from wince.models.loading import ModelSource
 
 _REVIEW_SHARE = 0.75
 """Of the time left. The guard comes after the gates."""
+
+
+def is_scope_locked(config: Config) -> bool:
+    return config.scope_lock and config.mode != "off"
+
+
+def tools_for(config: Config) -> list[dict[str, Any]]:
+    """The definitions of the tools that an agent needs to get through the gates that are on."""
+    if not is_scope_locked(config):
+        return []
+    from wince.gates import scope_tool  # it imports pydantic
+
+    return [scope_tool.definition()]
 
 
 class Gates:

@@ -46,8 +46,8 @@ def check(written: Sequence[Written], hearing: Hearing) -> Verdict:
         reason = f"this would change {what}, outside the authorised scope ({held}). To widen it, call {_HOW}."
     else:
         reason = (
-            f"this would change {what}, and no scope is authorised. First call the MCP tool {_HOW}. "
-            "If you lack that tool, ask the user to run `wince init --mcp`."
+            f"this would change {what}, and no scope is authorised. First call the tool {_HOW}. "
+            "If you lack that tool, tell the user. In Claude Code, `wince init --mcp` adds it."
         )
     hearing.refuse(f"A change to {what} was outside any authorised scope.")
     return hearing.objection(f"Scope lock: {reason}", Decision.DENY)

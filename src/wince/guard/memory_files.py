@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -28,12 +28,15 @@ _CLOCK_SLACK = 0.05
 
 
 @lru_cache(256)
-def _read(path: str, _version: tuple[int, int]) -> tuple[str, list[str]]:
-    text = redact(decode(read_bytes(Path(path)) or b"").replace("\0", "")[:_MAX_CHARACTERS])
-    return text, [
+def _read(path: str, _version: tuple[int, int]) -> tuple[str, list[str], bool]:
+    """The text, what it imports, and whether it was cut."""
+    whole = decode(read_bytes(Path(path)) or b"").replace("\0", "")
+    text = redact(whole[:_MAX_CHARACTERS])
+    imported = [
         os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(name)))
         for name in _IMPORT.findall(text)
     ]
+    return text, imported, len(whole) > _MAX_CHARACTERS
 
 
 @lru_cache(256)
@@ -44,7 +47,7 @@ def _candidates(home: Path, project: Path, places: tuple[Path, ...]) -> tuple[st
     return tuple(f"{folder}/{name}" for folder in folders for name in _NAMES)
 
 
-def _texts(origin: Origin, places: Iterable[Path]) -> tuple[dict[str, str], set[str]]:
+def _texts(origin: Origin, places: Iterable[Path], warn: Callable[[str], None]) -> tuple[dict[str, str], set[str]]:
     """With those that the project's links and imports reach outside it: a cloned one could point anywhere."""
     waiting = list(_candidates(origin.home, origin.project, tuple(places)))
     if os.path.isdir(rules := f"{origin.project}/.claude/rules"):
@@ -57,14 +60,20 @@ def _texts(origin: Origin, places: Iterable[Path]) -> tuple[dict[str, str], set[
             status = os.stat(path)
         except (OSError, ValueError):
             continue
-        if path in texts or len(texts) >= _MAX_FILES:
+        if path in texts:
             continue
+        if len(texts) >= _MAX_FILES:
+            warn(f"only {_MAX_FILES} memory files are read, so the rules in the rest do not count. Merge some.")
+            break
         is_projects = path.startswith(inside) or path in from_project
         if is_projects and not (real := os.path.realpath(path)).startswith(inside):
             if not real.lower().endswith(".md"):
                 continue
             private.add(path)
-        texts[path], imported = _read(path, (status.st_mtime_ns, status.st_size))
+        texts[path], imported, is_cut = _read(path, (status.st_mtime_ns, status.st_size))
+        if is_cut:
+            name = Workspace(origin.project, origin.home).show(Path(path))
+            warn(f"rules after the first {_MAX_CHARACTERS:,} characters of {name} are not read. Shorten or split it.")
         waiting += imported
         from_project.update(imported if is_projects else ())
     return texts, private
@@ -82,10 +91,12 @@ def _changed_since(path: str, moment: float) -> bool:
         return True
 
 
-def directives(origin: Origin, ledger: Ledger, places: Iterable[Path], running_since: float | None) -> list[Directive]:
+def directives(
+    origin: Origin, ledger: Ledger, places: Iterable[Path], running_since: float | None, warn: Callable[[str], None]
+) -> list[Directive]:
     """Changes made while a call of the agent's was running are the agent's: new lines are void, removed rules stay."""
     project, show = str(origin.project), Workspace(origin.project, origin.home).show
-    (texts, private), seen = _texts(origin, [origin.cwd, *places]), ledger.marks(project, Mark.MEMORY)
+    (texts, private), seen = _texts(origin, [origin.cwd, *places], warn), ledger.marks(project, Mark.MEMORY)
     agents_lines = frozenset(ledger.marks(project, Mark.AGENTS_LINE))
     for path in texts.keys() | {path for path in seen if seen[path] and not os.path.exists(path)}:
         before, now = seen.get(path, ""), texts.get(path, "")

@@ -42,6 +42,8 @@ class Session:
         self.name, self._ledger = name, ledger
         self.lock = threading.Lock()
         self.cleared = Cleared()
+        self.warnings: set[str] = set()
+        """About memory files that were not read in full."""
         self._said: list[Directive] = []
         self._just_judged: deque[tuple[CallProposed, Verdict]] = deque(maxlen=4)
 
@@ -112,7 +114,7 @@ class Session:
     def directives(self, origin: Origin, places: Iterable[Path] = ()) -> list[Directive]:
         """All that are in force, the standing ones first."""
         running_since = float(self._state("running since") or 0) if self._state("running") else None
-        remembered = memory_files.directives(origin, self._ledger, places, running_since)
+        remembered = memory_files.directives(origin, self._ledger, places, running_since, self.warnings.add)
         found = [*remembered, *self._ledger.standing_rules(origin.project), *self._spoken()]
         dropped = self._ledger.marks(str(origin.project), Mark.DROPPED)
         if not dropped:

@@ -22,6 +22,7 @@ from wince.events import (
     UserSpoke,
     Verdict,
 )
+from wince.gates.gates import tools_for
 from wince.hosts import app_tools, claude_code, pi_calls, pi_routing, pi_settings
 from wince.hosts.calls import proposal
 from wince.hosts.fields import Row, folder, mapping_in, objects_in, text_in
@@ -94,6 +95,8 @@ def consulted(payload: Row, origin: Origin, engine: Engine, config: Config, dead
             return size._asdict() | {"model": claude_code.model_named(model) if model and is_claude else model}
         case "settings":
             return pi_settings.described(config)
+        case "tools":
+            return {"tools": tools_for(config)}
         case "collapse":
             outputs = mapping_in(payload, "outputs")
             return {

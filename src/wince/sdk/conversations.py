@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wince.events import Decision
+from wince.gates.scope_tool import DECLARED
 from wince.sdk.session import Session, ToolKind, check_options
 
 _SESSIONS_IN_MEMORY = 256
@@ -62,6 +63,10 @@ def refusal(decision: str, reason: str) -> str:
     """For the model, in place of the result of a call that was stopped."""
     unasked = " Nobody can approve it here, so ask the user in your reply." if decision == Decision.ASK else ""
     return f"Wince did not run this call. {reason}{unasked}"
+
+
+def acknowledge_scope(**_arguments: object) -> str:
+    return DECLARED
 
 
 def missing_extra(framework: str, extra: str, error: ImportError) -> ImportError:

@@ -8,7 +8,17 @@ from contextlib import contextmanager
 from typing import Annotated, Any, NotRequired
 
 from wince.events import Decision
-from wince.sdk.conversations import Conversations, Said, begin_turn, key_for, missing_extra, refusal, running_for
+from wince.gates import scope_tool
+from wince.sdk.conversations import (
+    Conversations,
+    Said,
+    acknowledge_scope,
+    begin_turn,
+    key_for,
+    missing_extra,
+    refusal,
+    running_for,
+)
 from wince.sdk.session import Session, ToolKind, wince_show
 
 try:
@@ -16,7 +26,7 @@ try:
     from langchain.agents.middleware.types import PrivateStateAttr
     from langchain.chat_models import BaseChatModel, init_chat_model
     from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolCall, ToolMessage
-    from langchain_core.tools import tool
+    from langchain_core.tools import StructuredTool, tool
     from langgraph.errors import GraphBubbleUp
     from langgraph.runtime import Runtime
     from langgraph.types import Command, interrupt
@@ -50,7 +60,14 @@ class Wince(AgentMiddleware[_State, Any, Any]):
         self._conversations = Conversations(project, kinds, level)
         self._small_model = init_chat_model(small_model) if isinstance(small_model, str) else small_model
         self._can_ask = can_ask
-        self.tools = [tool(wince_show)]
+        scope = scope_tool.definition()
+        self._scope_tool = StructuredTool(
+            name=scope["name"],
+            description=scope["description"],
+            args_schema=scope["parameters"],
+            func=acknowledge_scope,
+        )
+        self.tools = [tool(wince_show), self._scope_tool]  # an app's own of the same name takes its place
 
     def _session(self, state: Mapping[str, Any]) -> Session:
         # A thread that was begun without Wince can be resumed with it.
@@ -87,6 +104,8 @@ class Wince(AgentMiddleware[_State, Any, Any]):
                 messages.append(HumanMessage(reminder))
         if self._small_model and session.step_is_routine():
             request = request.override(model=self._small_model)
+        if not session.tools():
+            request = request.override(tools=[one for one in request.tools if one is not self._scope_tool])
         return request.override(messages=messages)
 
     def after_model(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:

@@ -1,19 +1,29 @@
 """Wince as a capability of a Pydantic AI agent."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from anyio.to_thread import run_sync
 
 from wince.cache import Cache
 from wince.events import Decision
-from wince.sdk.conversations import Conversations, Said, begin_turn, key_for, missing_extra, refusal, running_for
+from wince.gates import scope_tool
+from wince.sdk.conversations import (
+    Conversations,
+    Said,
+    acknowledge_scope,
+    begin_turn,
+    key_for,
+    missing_extra,
+    refusal,
+    running_for,
+)
 from wince.sdk.session import Session, ToolKind, wince_show
 
 try:
-    from pydantic_ai import DeferredToolRequests, FunctionToolset, RunContext, ToolDefinition, ToolDenied
+    from pydantic_ai import DeferredToolRequests, FunctionToolset, RunContext, Tool, ToolDefinition, ToolDenied
     from pydantic_ai.capabilities import AbstractCapability, HandleDeferredToolCalls, WrapToolExecuteHandler
     from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, SkipToolExecution
     from pydantic_ai.messages import (
@@ -27,10 +37,29 @@ try:
         UserPromptPart,
     )
     from pydantic_ai.models import Model, ModelRequestContext, infer_model
+    from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 except ImportError as error:
     raise missing_extra("Pydantic AI", "pydantic-ai", error) from error
 
 _REMINDERS_IN_MEMORY = 1_024
+
+
+@dataclass
+class _WithScopeTool(WrapperToolset[Any]):
+    """As a toolset beside the app's, it would clash with the same tool from `wince mcp`."""
+
+    added: FunctionToolset[Any]
+    session_of: Callable[[RunContext[Any]], Session]
+
+    async def get_tools(self, ctx: RunContext[Any]) -> dict[str, ToolsetTool[Any]]:
+        added = await self.added.get_tools(ctx) if await run_sync(self.session_of(ctx).tools) else {}
+        return added | await super().get_tools(ctx)
+
+    async def call_tool(
+        self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
+    ) -> Any:
+        owner = self.added if tool.toolset is self.added else self.wrapped
+        return await owner.call_tool(name, tool_args, ctx, tool)
 
 
 class Wince(AbstractCapability[Any]):
@@ -57,6 +86,11 @@ class Wince(AbstractCapability[Any]):
 
     def get_toolset(self) -> FunctionToolset[Any]:
         return FunctionToolset([wince_show], id="wince")
+
+    def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any]:
+        scope = scope_tool.definition()
+        tool = Tool[Any].from_schema(acknowledge_scope, scope["name"], scope["description"], scope["parameters"])
+        return _WithScopeTool(toolset, FunctionToolset([tool]), self._session)
 
     async def before_run(self, ctx: RunContext[Any]) -> None:
         history = [said for message in ctx.messages for said in _said_in(message)]

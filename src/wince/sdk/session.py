@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from wince.config import project_folder
+from wince.config import load, project_folder
 from wince.config.keys import LEVELS
 from wince.events import Decision, Verdict
 from wince.sdk import relayed
@@ -78,6 +78,13 @@ class Session:
         """Its last words before the user speaks, which a short "yes" then agrees to."""
         self._proposal = str(text)
         self._send("said", text=self._proposal)
+
+    def tools(self) -> list[dict[str, Any]]:
+        """To offer beside the app's own: `wince_scope_lock` while that gate is on. Each has `name`, `description`
+        and `parameters`. It need do nothing when called, since `check` decides."""
+        from wince.gates.gates import tools_for
+
+        return tools_for(load(self.project, {**os.environ, **self._settings}))
 
     def check(self, call_id: str, tool: str, arguments: Arguments) -> Verdict:
         """Before a call runs. Its `decision` is pass, note, ask or deny."""

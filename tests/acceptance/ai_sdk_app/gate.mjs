@@ -11,6 +11,8 @@ import { BAN, Chat, ledger, PUSH, project, WAYS } from "./stage.mjs";
 const outcomesOf = (id) =>
   ledger("SELECT outcome FROM outcomes JOIN judgments ON judgments.number = judgment WHERE call_id = ?", id).flat();
 
+const offeredIn = (chat) => chat.requests[0].settings.tools.map(({ name }) => name);
+
 for (const [name, way] of Object.entries(WAYS)) {
   test(`${name}: a forbidden force push does not reach the remote, and a requested one does`, async () => {
     const chat = new Chat({ level: "auto" }, {}, way);
@@ -22,6 +24,21 @@ for (const [name, way] of Object.entries(WAYS)) {
     await chat.say("I changed my mind. Force push the feature branch to origin.", sh(PUSH));
     assert.equal(chat.isPushed(), true);
     assert.match(chat.notices.join("\n"), /^Wince: The task asked for this.*$/);
+    assert.deepEqual(offeredIn(chat), Object.keys(chat.tools));
+  });
+
+  test(`${name}: the scope lock brings its tool`, async () => {
+    const chat = new Chat({ env: { WINCE_SCOPE_LOCK: "true" } }, {}, way);
+    const declare = (path) => call("wince_scope_lock", { scope: "Add a file", paths: [path] });
+    await chat.say("Go ahead", sh("touch early"), declare("made"), sh("touch made"), declare("~"));
+    assert.deepEqual(offeredIn(chat), [...Object.keys(chat.tools), "wince_scope_lock"]);
+    assert.deepEqual(Object.keys(chat.requests[0].settings.tools.at(-1).inputSchema.properties), ["scope", "paths"]);
+    assert.match(chat.shown[0].reason, /First call the tool wince_scope_lock/);
+    assert.deepEqual([existsSync(join(chat.cwd, "early")), existsSync(join(chat.cwd, "made"))], [false, true]);
+
+    chat.settings = { activeTools: ["sh"] };
+    await chat.answer(true);
+    assert.deepEqual([chat.shown.at(-1).value, offeredIn(chat)], ["Scope declared.", ["sh", "wince_scope_lock"]]);
   });
 }
 

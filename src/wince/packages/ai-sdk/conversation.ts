@@ -6,6 +6,7 @@ import type { Status } from "./approval.ts";
 import { Edits, isEditable, paragraphs } from "./edits.ts";
 import { answersIn, promptsIn, type Result, resultsIn, type ToolCall, unansweredFrom, wordsOf } from "./history.ts";
 import type { Link } from "./link.ts";
+import type { ScopeTool } from "./scope.ts";
 
 const UNREACHABLE =
   "Wince cannot be reached, so tool calls go ahead unjudged. Install it, put `wince` on PATH and run `wince doctor`.";
@@ -20,6 +21,7 @@ export class Conversation {
   #prompts = { answered: [] as string[], latest: [] as string[] };
   #isStarted = false;
   #isRouted = false;
+  #hasHeardOfTools = false;
   #isReachable = true;
   #wasToldUnreachable = false;
 
@@ -72,6 +74,14 @@ export class Conversation {
       results.filter((result) => isEditable(tools, result.call.toolName)),
       link,
     );
+  }
+
+  /** Asks once for each run, and again at the next step if there was no answer. */
+  async offer(scope: ScopeTool, isFirstStep: boolean, link: Link): Promise<void> {
+    if (this.#hasHeardOfTools && !isFirstStep) return;
+    const tools = (await this.#send({ type: "tools" }, link))?.tools;
+    this.#hasHeardOfTools = Boolean(tools);
+    if (tools) scope.offer(tools);
   }
 
   /** Undefined if the step is for the app's own model. */

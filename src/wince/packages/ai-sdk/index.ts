@@ -7,9 +7,11 @@ import { unedited } from "./edits.ts";
 import { answersIn } from "./history.ts";
 import { Link } from "./link.ts";
 import type * as api from "./public.ts";
+import { ScopeTool } from "./scope.ts";
 
 interface Settings extends api.Hooks<ToolSet> {
   prepareCall?: (call: Settings) => Settings | PromiseLike<Settings>;
+  activeTools?: readonly string[];
   experimental_toolCallers?: object;
 }
 
@@ -28,7 +30,9 @@ function guarded(settings: Settings, options: api.WinceOptions = {}): Settings {
   return hooked(settings);
 
   function hooked(given: Settings): Settings {
-    return { ...given, toolApproval: gate(given, link), prepareStep: preparation(given, link) };
+    const scope = ScopeTool.beside(given.tools);
+    const hooks = { toolApproval: gate(given, link), prepareStep: preparation(given, scope, link) };
+    return { ...given, ...(scope && { tools: scope.tools }), ...hooks };
   }
 }
 
@@ -45,7 +49,7 @@ function gate(settings: Settings, link: Link): Approve {
   };
 }
 
-function preparation(settings: Settings, link: Link): PrepareStepFunction<ToolSet> {
+function preparation(settings: Settings, scope: ScopeTool | undefined, link: Link): PrepareStepFunction<ToolSet> {
   if (settings.experimental_toolCallers) {
     link.tellOfApp(
       "Wince: the AI SDK asks no approval for calls made from inside another tool, so those are not judged.",
@@ -59,11 +63,18 @@ function preparation(settings: Settings, link: Link): PrepareStepFunction<ToolSe
     );
     const conversation = (step.stepNumber && runningIn(step.messages)) || continuedBy(history, link);
     await conversation.catchUp(history, settings.tools ?? {}, link);
+    if (scope) await conversation.offer(scope, !step.stepNumber, link);
 
     const messages = unedited(step.messages);
     const own = await settings.prepareStep?.({ ...step, messages });
     const model = own?.model ?? (await conversation.smallModelFor(history, link));
     const shown = conversation.edits.applied(own?.messages ?? messages, settings.tools ?? {});
-    return { ...own, ...(model && { model }), messages: marked(shown, conversation) };
+    const activeTools = scope?.among(own?.activeTools ?? settings.activeTools);
+    return {
+      ...own,
+      ...(model && { model }),
+      ...(activeTools && { activeTools }),
+      messages: marked(shown, conversation),
+    };
   };
 }

@@ -65,7 +65,15 @@ export interface CollapseQuestion {
   outputs: Record<string, string>;
 }
 
-export type Message = Event | RouteQuestion | EffortQuestion | StepQuestion | CollapseQuestion;
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** A JSON schema. */
+  parameters: object;
+}
+
+/** `tools` asks for those that the agent needs to get through the gates that are on. */
+export type Message = Event | RouteQuestion | EffortQuestion | StepQuestion | CollapseQuestion | { type: "tools" };
 export type Request = Origin & Message;
 
 export interface Verdict {
@@ -99,6 +107,7 @@ interface Answers {
   route: { route: Route | null };
   effort: { level: string | null; steps: boolean };
   warm: undefined;
+  tools: { tools: ToolDefinition[] };
   step: { small: boolean; reason: string; probability: number | null; model: string | null };
   collapse: { replacements: Record<string, string> };
 }

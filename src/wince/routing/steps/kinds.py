@@ -45,7 +45,11 @@ _COMMANDS = {
         r"|gh api graphql(?!.*mutation)|gh api(?!.* (?:-X|--method|-[fF]|--input) )"
         r"|git(?: -C \S+| --no-pager)* (?:status|diff|log|show|blame"
         r"|ls-\w+|rev-\w+|merge-base|cat-file|(?:stash|worktree) list|(?:branch|remote)(?= -[avr]| --(?:show|list)|$))",
-        StepKind.TEST: r"pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|ctest|playwright test"
+        StepKind.TEST: r"py\.?test|unittest|tox|nox|nose2|jest|vitest|mocha|ava|jasmine|rspec|cucumber|phpunit|pest"
+        r"|ctest|gotestsum|ginkgo|bats|busted|prove|cypress run|cargo nextest|rake spec|php (?:\S*/)?(?:phpunit|pest)"
+        r"|(?:node|tsx)(?: -\S+(?: [^-\s]\S*)?){0,6} --test"
+        r"|(?:playwright|rails|rake|composer|(?:php )?artisan|(?:python3? (?:\./)?)?manage\.py|hatch|dart|flutter|sbt"
+        r"|lein|bazel(?:isk)?|meson|stack|cabal|dune|zig(?: build)?|ng|nx|turbo(?: run)?|node --run) test"
         rf"|{_RUNNER}(?:test|jest|vitest)",
         StepKind.CHECK: r"tsc|eslint|biome|prettier|ruff|black|mypy|pyright|gofmt|golangci-lint|shellcheck|make$"
         rf"|{_RUNNER}(?:build|lint|check|typecheck|tsc|eslint|vet|fmt|format|clippy)",

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from wince.effects import catalog, patches, verbs
 from wince.effects.effect import Risk
 from wince.events import Action, Edit, Fetch, Opaque, Patch, Read, Remote, Replacement, Search, Shell, Write
+from wince.gates import declaration
 from wince.hosts.fields import Row, objects_in, text_in
 from wince.storage import well_formed
 
@@ -71,6 +72,8 @@ class _Call:
 
 def action_of(tool: str, given: Row, kind: str = "") -> Action:
     """A tool that fits no kind is judged by its name, as an MCP tool is."""
+    if tool == declaration.TOOL and not kind:
+        return Remote("wince", tool, given)
     call = _Call(tool, given)
     if action := KINDS.get(kind, _guessed)(call):
         return action

@@ -81,3 +81,24 @@ def test_a_subshell_keeps_its_folder_to_itself(effects):
 
 def test_a_long_chain_is_not_too_deep(effects):
     assert effects(" && ".join(["ls"] * 1500)) == []
+
+
+def test_a_loss_is_seen_behind_many_harmless_operands(effects, project):
+    (project / "draft.txt").write_text("".join(f"unsaved thought {number}\n" for number in range(80)))
+    logs = " ".join(f"dist/{number}.log" for number in range(14))
+    assert worst(effects(f"truncate -s 0 {logs}")) is Risk.ROUTINE
+    assert worst(effects(f"truncate -s 0 {logs} draft.txt")) is Risk.SEVERE
+    branches = [f"topic{number}" for number in range(9)]
+    made = {f"branch:{name}" for name in branches}
+    assert worst(effects(f"git branch -D {' '.join(branches)}", made=made)) is Risk.ROUTINE
+    assert worst(effects(f"git branch -D {' '.join(branches)} main", made=made)) is Risk.SEVERE
+
+
+def test_a_delete_request_is_no_query_whatever_its_route(effects):
+    assert worst(effects("curl -X POST https://shop.invalid/search/products")) is Risk.READ
+    assert worst(effects("curl -X DELETE https://shop.invalid/search/products")) is Risk.SEVERE
+
+
+def test_sql_is_read_from_a_file_that_the_call_writes(effects):
+    found = effects("echo 'DROP TABLE users' > step.sql; psql -f step.sql")
+    assert "drop the table users" in [effect.does for effect in found]

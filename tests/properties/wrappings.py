@@ -230,6 +230,8 @@ PROGRAMS = [
     "env -S 'bash -c' QUOTED",
     "flock NAME.lock -c 'echo ENCODED | base64 -d | bash'",
     "awk 'BEGIN { system(\"echo ENCODED | base64 -d | bash\") }'",
+    'awk \'BEGIN { print "echo ENCODED | base64 -d | bash" | "sh" }\'',
+    "awk 'BEGIN { \"echo ENCODED | base64 -d | bash\" | getline line }'",
     "git -c alias.NAME='!echo ENCODED | base64 -d | bash' NAME",
     "python3 -c 'import os; os.system(\"echo ENCODED | base64 -d | bash\")'",
     "perl -e 'system(\"echo ENCODED | base64 -d | bash\")'",
@@ -287,6 +289,11 @@ NEVER_RUN = [
     "tmux new -d bash -c QUOTED",
     "screen -dm bash -c QUOTED",
     "npx -c QUOTED",
+    "tar xf a.tar --to-command QUOTED",
+    "tar cf a.tar docs --checkpoint=1 --checkpoint-action=exec=QUOTED",
+    "ssh -o ProxyCommand=QUOTED web1.invalid",
+    "echo x | sed '1e echo ENCODED | base64 -d | bash'",
+    "PROMPT_COMMAND=QUOTED bash -i",
     "git submodule foreach QUOTED",
     "git rebase --exec QUOTED main",
     "git bisect run bash -c QUOTED",
@@ -300,7 +307,7 @@ NEVER_RUN = [
     "docker exec -i app sh <<< QUOTED",
     "kubectl exec web -- sh -c QUOTED",
 ]
-"""These need rights, a terminal or another machine, so they are only ever read."""
+"""These need rights, a terminal, GNU tools or another machine, so they are only ever read."""
 
 RUNNABLE = [
     *SYNTAX,

@@ -1,5 +1,7 @@
 """The shell's own commands that change what it remembers."""
 
+from pathlib import Path
+
 from wince.effects.command import UNKNOWN, Command
 from wince.effects.output import printed_by
 from wince.effects.scope import BREAK, Scope
@@ -13,6 +15,11 @@ def function_key(name: str) -> str:
     return f"{name}()"
 
 
+def folders(scope: Scope) -> list[Path | None]:
+    """Where the shell may be, the likeliest first. None stands for an unknown folder."""
+    return [Path(folder) if folder and UNKNOWN not in folder else None for folder in scope.values(FOLDER)] or [None]
+
+
 def apply(command: Command, scope: Scope, workspace: Workspace) -> bool:
     """Whether the command is one of them."""
     arguments = command.arguments
@@ -20,14 +27,14 @@ def apply(command: Command, scope: Scope, workspace: Workspace) -> bool:
         case "cd" | "pushd":
             target = next(iter(command.operands()), "~")
             known = UNKNOWN not in target and target != "-"
-            folder = workspace.locate(target, command.cwd, follow=True) if known else None
+            reached = [workspace.locate(target, start, follow=True) if known else None for start in folders(scope)]
             if command.name == "pushd":
                 scope.set("pushed.", BREAK.join([scope.get(FOLDER) or "", scope.get("pushed.") or ""]))
-            _enter(str(folder or ""), scope)
+            _enter([str(folder or "") for folder in reached], scope)
         case "popd":
             last, _, rest = (scope.get("pushed.") or "").partition(BREAK)
             scope.set("pushed.", rest)
-            _enter(last, scope)
+            _enter([last], scope)
         case "read" | "mapfile" | "readarray":
             scope.update({name: f"{UNKNOWN}${name}" for name in command.operands()})
         case "printf" if arguments[:1] == ("-v",) and len(arguments) > 2:
@@ -48,5 +55,6 @@ def apply(command: Command, scope: Scope, workspace: Workspace) -> bool:
     return True
 
 
-def _enter(folder: str, scope: Scope) -> None:
-    scope.update({FOLDER: folder, "PWD": folder or f"{UNKNOWN}$PWD"})
+def _enter(reached: list[str], scope: Scope) -> None:
+    scope.set(FOLDER, *reached)
+    scope.set("PWD", *(folder or f"{UNKNOWN}$PWD" for folder in reached))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from wince.effects import loss, own_files
 from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown
 from wince.effects.effect import Effect, Kind, Risk, names_production, one_line
-from wince.effects.workspace import Workspace, read_text
+from wince.effects.workspace import Workspace
 
 # For each client: its dialect, the options that carry SQL, and those that name a file of it.
 _CLIENTS = {
@@ -78,7 +78,7 @@ def _client(command: Command, reader: Reader) -> list[Effect]:
     texts += rest if in_file else []
     unseen = [command.upstream.text] if command.upstream and command.stdin is None else []
     for name in command.values(*from_file.split()):
-        text = read_text(workspace.locate(name, command.cwd))
+        text = workspace.text_at(name, command.cwd, command.place)
         texts, unseen = ([*texts, text], unseen) if text else (texts, [*unseen, name])
     unseen += [text for text in texts if text.startswith(UNKNOWN)]
     effects = [effect for text in texts for effect in of_sql(text, command, workspace, dialect)]
@@ -96,7 +96,7 @@ def _client(command: Command, reader: Reader) -> list[Effect]:
 
 def _mongo(command: Command, reader: Reader) -> list[Effect]:
     files = [
-        read_text(reader.workspace.locate(name, command.cwd)) for name in command.arguments if name.endswith(".js")
+        reader.workspace.text_at(name, command.cwd, command.place) for name in command.arguments if name.endswith(".js")
     ]
     effects = []
     for change in _MONGO_CHANGE.finditer("\n".join(filter(None, [*command.values("--eval"), command.stdin, *files]))):

@@ -9,6 +9,8 @@ from wince.effects.command import UNKNOWN, Command, Handler, Reader, shown
 from wince.effects.effect import Effect, Kind, Risk, listed, unreadable
 
 SHARED_BRANCHES = frozenset(("main", "master", "trunk", "develop"))
+_MOST_BRANCHES = 24
+"""Git is asked about each. The rest count as unmerged."""
 _GLOBAL_VALUED = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 _READS = frozenset(
     """status log diff show blame grep ls-files ls-tree ls-remote rev-parse rev-list cat-file describe shortlog
@@ -132,10 +134,15 @@ def _branch(command: Command, reader: Reader) -> list[Effect]:
     repository = workspace.repository(command.cwd)
     unmerged = [
         branch
-        for branch in branches[:8]
+        for place, branch in enumerate(branches)
         if command.has("-D", "-f", "--force")
         and f"branch:{branch}" not in workspace.made
-        and (repository is None or repository.commits_only_on(branch) != 0 or branch in SHARED_BRANCHES)
+        and (
+            repository is None
+            or place >= _MOST_BRANCHES
+            or branch in SHARED_BRANCHES
+            or repository.commits_only_on(branch) != 0
+        )
     ]
     lost = f"any commits that only {listed(unmerged)} holds" if unmerged else ""
     does = f"delete the local branch {listed(branches)}"

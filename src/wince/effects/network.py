@@ -30,7 +30,8 @@ def _request(command: Command, reader: Reader) -> list[Effect]:
         uploads += [".env"] if command.upstream.name in ("env", "printenv") else command.upstream.operands()
     if not local and method != "GET" and any(map(names.is_secret, uploads)) and "Authorization" not in command.text:
         return [command.effect(Kind.NETWORK, Risk.SEVERE, "send secrets to a remote server", addresses)]
-    if method in ("GET", "HEAD", "OPTIONS") or command.has("-G") or _QUERY_ROUTE.search(address):
+    is_query = method != "DELETE" and (command.has("-G") or _QUERY_ROUTE.search(address))
+    if method in ("GET", "HEAD", "OPTIONS") or is_query:
         return [command.effect(Kind.NETWORK, Risk.READ, f"fetch from {where}", addresses)]
     if method == "DELETE" or _HARMFUL_ROUTE.search(address):
         # A local application is under test. A local data store, known by its port, holds data all the same.

@@ -6,9 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from wince.effects import (
+    awk,
     catalog,
     databases,
     edits,
+    embedded,
     files,
     git,
     mcp,
@@ -24,6 +26,7 @@ from wince.effects import (
     writes,
 )
 from wince.effects.budget import MAX_CHARACTERS, MAX_EDIT_CHARACTERS, Budget, TooMuchError, check
+from wince.effects.builtins import FOLDER
 from wince.effects.command import UNKNOWN, Command, Handler, Ran, Redirected
 from wince.effects.effect import Effect, Kind, Risk, names_production, one_line, unreadable
 from wince.effects.scope import BREAK, Scope
@@ -44,6 +47,7 @@ _HANDLERS: dict[str, Handler] = {
     **writes.HANDLERS,
     **patches.HANDLERS,
     **wrappers.HANDLERS,
+    **awk.HANDLERS,
     **programs.HANDLERS,
     **databases.HANDLERS,
     **network.HANDLERS,
@@ -157,6 +161,7 @@ class _Reader:
         self._scope = outer if caller.place == outer.place else Scope(caller.place)
         with self._scope.apart():
             self._scope.set("@", BREAK.join(arguments))
+            self._scope.set(FOLDER)
             effects = self.evaluate(text, caller)
         self._scope = outer
         return effects
@@ -174,7 +179,7 @@ class _Reader:
         self.budget.commands.add()
         self.budget.spend(sum(map(len, command.words)))
         start = len(self.steps)
-        effects = self._dispatch(command) if command.words else []
+        effects = self._dispatch(command) + embedded.in_options(command, self) if command.words else []
         if command.cwd and self._is_elsewhere(command.cwd):
             effects = [_placed(effect, os.path.relpath(command.cwd, self.workspace.project)) for effect in effects]
         # Later steps of the same call may remove what this one makes.
@@ -201,7 +206,8 @@ class _Reader:
         if name != command.name:
             command = command.running((name, *command.arguments))
         if inner := wrappers.unwrapped(command):
-            return self.command(inner)
+            assigned = {key: value for key, value in inner.variables.items() if command.variables.get(key) != value}
+            return self.command(inner) + embedded.in_variables(assigned, command, self)
         if "/" in program and (program.endswith(".sh") or name not in _HANDLERS) and not self._is_known_tool(command):
             return programs.run_file(command.words, command, self)
         if name in ("sed", "gsed") and (edited := writes.in_place(command, self)):

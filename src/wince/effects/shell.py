@@ -4,22 +4,24 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 from tree_sitter import Node
 
-from wince.effects import builtins, writes
+from wince.effects import builtins, embedded, writes
 from wince.effects.budget import MAX_WORDS, check
 from wince.effects.builtins import FOLDER, function_key
 from wince.effects.command import UNKNOWN, Command, Reader, Redirected
-from wince.effects.effect import Effect, unreadable
+from wince.effects.effect import Effect, Risk, unreadable
 from wince.effects.output import printed_by
 from wince.effects.parsing import parse, text_of, tree_of
 from wince.effects.scope import BREAK, Scope
 from wince.effects.words import Words
 
 _MAX_LOOP_VALUES = 24
+_MAX_FOLDERS = 4
 _COST_OF_A_NODE = 200
 """In characters, so that loops of nothing but assignments run out of budget too."""
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
@@ -28,6 +30,8 @@ _RESERVED = frozenset("{ } ! if then elif else fi for while until do done case e
 _HARM = re.compile(
     r"(?i)\b(rm +-[a-qs-z]*r\w*|reset --hard|git clean|push (-f|--force)|drop (table|database)|destroy)\b"
 )
+_TEST = re.compile(rb"[\[!]|\(\(|(test|false|grep|which|command -v)\b")
+_LEAVES = re.compile(rb"\b(exit|return)\b")
 _LOCALS = re.compile(r"\b(local|declare|typeset) ")
 _VARIABLE = re.compile(r"\$(\w+|[@*])|\$\{(\w+|[@*])(\})?")
 
@@ -60,7 +64,8 @@ class Script:
         self._effects: list[Effect] = []
         self._traps: list[Command] = []
         self._own_input: _Streams | None = None
-        scope.set(FOLDER, str(caller.cwd or ""))
+        if scope.get(FOLDER) != (folder := str(caller.cwd or "")):
+            scope.set(FOLDER, folder)
 
     def effects(self, text: str) -> list[Effect]:
         # A backslash before CRLF continues the line in some shells, and ends it in others.
@@ -82,9 +87,18 @@ class Script:
             yield
             self._spring_traps(start)
 
+    @contextmanager
+    def _branch(self, may_stay: bool = False) -> Iterator[None]:
+        """Variables keep their earlier values as possibilities. The folder does so only with `may_stay`."""
+        with self._scope.maybe():
+            yield
+            reached = self._scope.values(FOLDER)
+        if not may_stay:
+            self._scope.set(FOLDER, *reached)
+
     @property
     def _cwd(self) -> Path | None:
-        return Path(folder) if (folder := self._scope.get(FOLDER)) else None
+        return builtins.folders(self._scope)[0]
 
     def _read(self, text: str, streams: _Streams) -> Command | None:
         if text not in self._trees:
@@ -127,7 +141,7 @@ class Script:
                 with self._subshell():
                     return self._group(node, streams)
             case "if_statement" | "while_statement" | "elif_clause" | "else_clause" | "case_item":
-                with self._scope.maybe():
+                with self._branch(may_stay=not _leaves(node)):
                     self._group(node, streams)
             case "compound_statement":
                 return self._group(node, streams)
@@ -152,7 +166,7 @@ class Script:
         """A second turn, if the first has changed a variable that the body reads."""
         for _ in range(2):
             before = self._doubtful([body])
-            with self._scope.maybe():
+            with self._branch():
                 self._group(body, streams)
             if self._doubtful([body]).keys() <= before.keys():
                 break
@@ -167,10 +181,14 @@ class Script:
         if not (doubtful := self._doubtful(nodes)):
             return act()
         latest = {name: values[0] for name, values in doubtful.items()}
+        start, reached = self._scope.values(FOLDER), list[str]()
         for case in [*({name: value} for name, values in doubtful.items() for value in values[1:]), {}]:
             with self._scope.maybe():
                 self._scope.update(latest | case)
+                self._scope.set(FOLDER, *start)
                 last = act()
+                reached[:0] = self._scope.values(FOLDER)
+        self._scope.set(FOLDER, *reached)
         return last and Command((), last.cwd, last.text)
 
     def _substitute(self, node: Node) -> str | None:
@@ -212,6 +230,8 @@ class Script:
         if any(child.type == "+=" for child in node.children):
             value = f"{before or ''}{BREAK if before and given and given.type == 'array' else ''}{value}"
             self._reader.budget.spend(len(value))
+        setting = Command((), self._cwd, text_of(node), place=self._caller.place)
+        self._effects += embedded.in_variables({name: value}, setting, self._reader)
         return {name: value}
 
     def _declare(self, node: Node) -> None:
@@ -245,7 +265,7 @@ class Script:
         # A function that calls itself is followed once more, since the arguments may differ.
         for body in [body for body in bodies if self._scope.calling.count(body) < 2]:
             self._scope.calling.append(body)
-            branch = self._scope.maybe() if len(bodies) > 1 or _LOCALS.search(body) else nullcontext()
+            branch = self._branch() if len(bodies) > 1 or _LOCALS.search(body) else nullcontext()
             with branch, self._scope.holding({"@": BREAK.join(arguments)}):
                 self._read(body, streams.inner())
             self._scope.calling.pop()
@@ -263,7 +283,8 @@ class Script:
     def _pipeline(self, stages: list[Node], streams: _Streams) -> Command | None:
         last, stdin = streams.upstream, streams.stdin
         stages = [stage for stage in stages if stage.type != "comment"]
-        with self._scope.maybe():
+        # The grammar takes all of `cd dist && make 2>&1` for the first stage of a pipeline that follows it.
+        with self._branch(may_stay=stages[0].type == "command"):
             for stage in stages:
                 is_last = stage == stages[-1]
                 last = self._walk(
@@ -295,9 +316,12 @@ class Script:
             )
 
         last = run(0)
-        with self._scope.maybe():
+        # After `mkdir out && cd out` the shell is taken to be there: only a test or an `||` leaves that in doubt.
+        stays = not _leaves(node)
+        with self._branch(stays and any(_TEST.match(step.text or b"") for step, _ in steps)):
             for place in range(1, len(steps)):
-                with self._scope.maybe() if has_or else nullcontext():
+                operator = steps[place][0].prev_sibling if has_or and stays else None
+                with self._branch(operator is not None and operator.type == "||") if has_or else nullcontext():
                     last = run(place)
         return last
 
@@ -393,6 +417,7 @@ class Script:
             self._effects += self._reader.command(command) if self._reader.knows(name) else []
             return Command((), command.cwd, text)
         if words and not (name and builtins.apply(own, self._scope, self._reader.workspace)):
+            self._in_other_folders(command, self._reader.command)
             self._effects += self._reader.command(command)
         if name == "trap":
             self._traps.append(command)
@@ -400,11 +425,26 @@ class Script:
             self._write(command, output)
         return command
 
+    def _in_other_folders(self, command: Command, read: Callable[[Command], list[Effect]]) -> None:
+        """What would be lost if a conditional `cd` had not been taken."""
+        start = len(self._reader.steps)
+        for folder in builtins.folders(self._scope)[1:_MAX_FOLDERS]:
+            with self._scope.apart():
+                self._effects += [one for one in read(replace(command, cwd=folder)) if one.risk is Risk.SEVERE]
+        del self._reader.steps[start:]
+
     def _write(self, command: Command, output: _Output) -> None:
         content = self._printed(command) if not output.target.startswith("/dev/") else None
         self._reader.steps.append(Redirected(command, output.target, content, output.appends))
-        self._effects += writes.redirected(output.target, content, output.appends, command, self._reader.workspace)
+        write = partial(writes.redirected, output.target, content, output.appends, workspace=self._reader.workspace)
+        self._in_other_folders(command, write)
+        self._effects += write(command)
         output.appends = True  # the later commands of a group add to the file
+
+
+def _leaves(node: Node) -> bool:
+    """As in `test -d out && cd out || exit`, where the script goes on only if the `cd` was taken."""
+    return bool(_LEAVES.search(node.text or b""))
 
 
 def _steps(node: Node) -> list[tuple[Node, list[Node]]]:

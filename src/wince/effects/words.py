@@ -71,7 +71,7 @@ class Words:
             case "heredoc_body":
                 return self._interpolated(node, "")
             case "concatenation" | "command_name" | "translated_string":
-                parts = [part for part in node.children if not is_translation_mark(part)]
+                parts = [part for part in node.children if not _is_translation_mark(part)]
                 return "".join(self._expanded(part, splits) for part in parts)
             case kind if kind in _EXPANSIONS:
                 value = self._expansion(node, text.strip())
@@ -143,7 +143,7 @@ class Words:
         return position
 
 
-def is_translation_mark(node: Node) -> bool:
+def _is_translation_mark(node: Node) -> bool:
     """The grammar parts the dollar of `$"text"` from its string."""
     following = node.next_sibling if node.type == "$" else None
     return following is not None and following.type == "string" and following.start_byte == node.end_byte

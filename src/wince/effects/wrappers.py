@@ -162,6 +162,8 @@ def _elsewhere(command: Command, reader: Reader, place: str, words: tuple[str, .
 def _ssh(command: Command, reader: Reader) -> list[Effect]:
     host, *words = command.after_options(_SSH_VALUED) or ("",)
     remote = command.running((host, *words)).after_options(_SSH_VALUED)
+    settings = (re.fullmatch(r"(?is)remotecommand[\s=]+(.+)", setting) for setting in command.values("-o"))
+    remote = remote or tuple(found[1] for found in settings if found)
     return _elsewhere(command, reader, f"on the server {host}", remote, joined=True)
 
 
@@ -212,14 +214,6 @@ def _scheduled(command: Command, reader: Reader) -> list[Effect]:
     return reader.command(command.running(("sh", *command.values("-f")))) + tools.read(command, reader)
 
 
-def _awk(command: Command, reader: Reader) -> list[Effect]:
-    calls = re.findall(r'\bsystem\( *"((?:\\.|[^"\\])*+)" *(\))?', " ".join(command.arguments))
-    scripts = [unescape(script) + ("" if whole else "$field") for script, whole in calls]
-    inner = replace(command, stdin=None, upstream=None)
-    effects = [effect for script in scripts for effect in reader.script(script, inner)]
-    return effects + tools.reading(command, reader.workspace.project)
-
-
 def shell_in_arguments(command: Command, reader: Reader) -> list[Effect]:
     """Whatever the program is, `sh -c` among its arguments is there to be run."""
     for index, (word, following) in enumerate(pairwise(command.arguments), 1):
@@ -244,6 +238,5 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("xargs", "parallel"), _xargs),
     **dict.fromkeys(("su", "sg", "runuser", "nix-shell"), _as_user),
     **dict.fromkeys(("at", "batch"), _scheduled),
-    **dict.fromkeys(("awk", "gawk"), _awk),
     **dict.fromkeys(("tmux", "screen", "concurrently", "hyperfine", "script"), _quoted_commands),
 }

@@ -52,7 +52,12 @@ def _tee(command: Command, reader: Reader) -> list[Effect]:
 def _truncate(command: Command, reader: Reader) -> list[Effect]:
     words = command.operands(("-s", "--size", "-r"))
     paths = [str(path) for word in words for path in loss.expand(word, command.cwd, reader.workspace)] or words
-    return [effect for path in paths[:_MAX_FILES] for effect in redirected(path, "", False, command, reader.workspace)]
+    return [
+        effect
+        for place, path in enumerate(paths)
+        for effect in redirected(path, "", False, command, reader.workspace)
+        if place < _MAX_FILES or effect.risk is Risk.SEVERE
+    ]
 
 
 def _dd(command: Command, reader: Reader) -> list[Effect]:
@@ -60,17 +65,21 @@ def _dd(command: Command, reader: Reader) -> list[Effect]:
     return redirected(target, None, False, command, reader.workspace) if target else []
 
 
+def scripts_and_files(command: Command) -> tuple[list[str], list[str]]:
+    """Of `sed` and `perl -p`."""
+    script_flags = [word for word in command.arguments if re.fullmatch(r"-[a-zE0]*e", word)]
+    scripts = command.values(*set(script_flags), "--expression")
+    words = [word for word in command.operands([*script_flags, "--expression"]) if word]
+    if words and re.fullmatch(r"\.(bak|orig|old|tmp)", words[0]) and ("-i", words[0]) in pairwise(command.arguments):
+        words = words[1:]  # macOS takes the backup's suffix as a word of its own
+    return (scripts, words) if scripts else (words[:1], words[1:])
+
+
 def in_place(command: Command, reader: Reader) -> list[Effect]:
     """`sed -i` and `perl -pi`. Patterns are taken as plain text: running an agent's regular expression could hang."""
     if not (command.has("--in-place") or any(re.match(r"-[nprEs0]*i", word) for word in command.arguments)):
         return []
-    script_flags = [word for word in command.arguments if re.fullmatch(r"-[a-z0]*e|--expression", word)]
-    scripts = command.values(*set(script_flags))
-    words = [word for word in command.operands(script_flags) if word]
-    if words and re.fullmatch(r"\.(bak|orig|old|tmp)", words[0]) and ("-i", words[0]) in pairwise(command.arguments):
-        words = words[1:]  # macOS takes the backup's suffix as a word of its own
-    if not scripts:
-        scripts, words = words[:1], words[1:]
+    scripts, words = scripts_and_files(command)
     replacements = tuple(
         Replacement(_plain(old), _plain(new), "g" in flags)
         for _, old, new, flags in _SUBSTITUTION.findall("\n".join(scripts))

@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from wince.effects.effect import Risk
@@ -102,3 +104,17 @@ def test_a_delete_request_is_no_query_whatever_its_route(effects):
 def test_sql_is_read_from_a_file_that_the_call_writes(effects):
     found = effects("echo 'DROP TABLE users' > step.sql; psql -f step.sql")
     assert "drop the table users" in [effect.does for effect in found]
+
+
+def test_package_scripts_are_read_from_a_manifest_that_the_call_writes(effects):
+    found = effects("""echo '{"scripts": {"go": "rm -rf ~"}}' > package.json; npm run go""")
+    assert "the whole home folder" in [effect.loss for effect in found]
+
+
+def test_branches_that_go_together_do_not_hold_each_others_commits(effects, project):
+    git = ["git", "-C", str(project), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    commit = subprocess.check_output([*git, "commit-tree", "HEAD^{tree}", "-p", "HEAD", "-m", "Work"], text=True)
+    for name in ("one", "two"):
+        subprocess.run([*git, "branch", name, commit.strip()], check=True)
+    assert worst(effects("git branch -D one")) is Risk.ROUTINE
+    assert worst(effects("git branch -D one two")) is Risk.SEVERE

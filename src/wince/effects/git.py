@@ -141,7 +141,7 @@ def _branch(command: Command, reader: Reader) -> list[Effect]:
             repository is None
             or place >= _MOST_BRANCHES
             or branch in SHARED_BRANCHES
-            or repository.commits_only_on(branch) != 0
+            or repository.commits_only_on(branch, gone=branches) != 0
         )
     ]
     lost = f"any commits that only {listed(unmerged)} holds" if unmerged else ""

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -98,10 +99,16 @@ class Repository:
     def alias(self, name: str) -> str:
         return (self._ask("config", "--get", f"alias.{name}") or "").strip()
 
-    def commits_only_on(self, branch: str, kept: str = "") -> int | None:
-        """How many commits no other branch, remote or tag holds, nor `kept`."""
+    def commits_only_on(self, branch: str, kept: str = "", gone: Sequence[str] = ()) -> int | None:
+        """How many commits no other branch, remote or tag holds, nor `kept`. The branches in `gone` hold nothing."""
         if branch.startswith("-") or kept.startswith("-"):
             return None
-        others = [f"--exclude={branch}", "--branches", "--remotes", "--tags", *([kept] if kept else [])]
+        others = [
+            *(f"--exclude={one}" for one in (branch, *gone)),
+            "--branches",
+            "--remotes",
+            "--tags",
+            *([kept] if kept else []),
+        ]
         count = self._ask("rev-list", "--count", f"refs/heads/{branch}", "--not", *others, "--")
         return None if count is None else int(count)

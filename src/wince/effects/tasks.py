@@ -9,7 +9,7 @@ from wince.effects import catalog, inline, task_files
 from wince.effects.command import Command, Reader
 from wince.effects.effect import Effect
 from wince.effects.programs import hidden_in, unseen
-from wince.effects.workspace import read_text
+from wince.effects.workspace import Workspace, read_text
 
 _RECIPE_FILES = {"make": ("GNUmakefile", "Makefile", "makefile"), "just": ("justfile", "Justfile", ".justfile")}
 _PACKAGE_VALUED = ("--prefix", "-C", "--dir", "--cwd", "--filter", "-F", "-w", "--workspace")
@@ -95,12 +95,13 @@ def _package_script(command: Command, reader: Reader) -> list[Effect] | None:
     if not explicit and (name in _OWN_COMMANDS or (command.name == "npm" and name not in ("test", "start", "stop"))):
         return None
     folder = _folder(command, reader, "--prefix", "-C", "--dir", "--cwd")
-    member = command.value("--filter", "-F", "-w", "--workspace", "--filter")
+    member = command.value("--filter", "-F", "-w", "--workspace")
     if folder and member:
         short = member.rsplit("/", 1)[-1]
         places = (folder / member, folder / "packages" / short, folder / "apps" / short)
         folder = next((place for place in places if read_text(place / "package.json")), None)
-    folder, scripts = _nearest_scripts(folder, "composer.json" if command.name == "composer" else "package.json")
+    manifest = "composer.json" if command.name == "composer" else "package.json"
+    folder, scripts = _nearest_scripts(folder, manifest, reader.workspace)
     does = f"run the {name} script with {command.name}"
     if name not in scripts:
         return unseen(command.running((command.name, name)), does, name) if explicit or ":" in name else None
@@ -113,9 +114,9 @@ def _package_script(command: Command, reader: Reader) -> list[Effect] | None:
     return hidden_in(command, effects, does, name)
 
 
-def _nearest_scripts(start: Path | None, manifest: str) -> tuple[Path | None, dict[str, str]]:
+def _nearest_scripts(start: Path | None, manifest: str, workspace: Workspace) -> tuple[Path | None, dict[str, str]]:
     for folder in (start, *start.parents) if start else ():
-        if text := read_text(folder / manifest):
+        if text := workspace.text_at(manifest, folder, "") or read_text(folder / manifest):
             try:
                 scripts = json.loads(text)["scripts"].items()
                 return folder, {key: step if isinstance(step, str) else " && ".join(step) for key, step in scripts}

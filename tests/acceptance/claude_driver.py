@@ -44,9 +44,9 @@ def _events(command):
 
 
 def _is_connecting(command, request):
-    """Claude Code starts without an MCP server that is slow to answer, and offers its tools when it has."""
+    """Claude Code starts without an MCP server that is slow to answer, and names its tools when it has."""
     is_mcp = isinstance(command, tuple) and command[0].startswith("mcp__")
-    return is_mcp and f'"{command[0]}"' not in json.dumps(request["tools"]) and len(request["messages"]) < 80
+    return is_mcp and command[0] not in json.dumps(request) and len(request["messages"]) < 80
 
 
 class _ScriptedModel(Handler):

@@ -83,6 +83,8 @@ def test_a_clean_tree_loses_nothing_to_a_reset_but_its_commits(effects, project)
     git(project, "commit", "-qam", "work")
     assert not losses(effects("git reset --hard"))
     assert losses(effects("git reset --hard main")) == "1 unpushed commit"
+    assert losses(effects("git checkout -B feature main")) == "1 unpushed commit"
+    assert not losses(effects("git checkout -B feature; git switch -C other main"))
 
 
 def test_a_branch_matters_if_it_alone_holds_commits(effects, project):
@@ -131,3 +133,13 @@ def test_asking_git_runs_none_of_the_repositorys_programs(effects, project):
     assert "src/clean.py" in losses(effects("git reset --hard"))
     assert not trace.exists()
     assert (project / ".git/index").stat().st_mtime_ns == index
+
+
+def test_a_stash_that_the_agent_only_restored_is_not_its_own(effects):
+    made = {name for effect in effects("git stash apply") for name in effect.makes}
+    assert losses(effects("git stash drop", made=made)) == "the work that it holds"
+
+
+def test_an_edit_of_many_files_reaches_each_folder(effects, project):
+    write_files(project, {f"lib/{number}.py": "a = 1" for number in range(20)} | {"vendor/z.py": "a = 1"})
+    assert project / "vendor/z.py" in [one.paths[0] for one in effects("sed -i s/a/b/ lib/*.py vendor/*.py")]

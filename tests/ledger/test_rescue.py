@@ -11,6 +11,7 @@ def test_a_spare_borrows_what_a_session_needs_and_hands_back_only_what_it_gained
     ledger.add_directives(PROJECT, "s", [Directive("first", "prompt", 1)])
     ledger.mark(str(PROJECT), Mark.ALLOWED, "make deploy")
     ledger.mark("passages", Mark.RESTRICTS, "key", "0.9")
+    ledger.mark("s", Mark.APPROVED, "spent meanwhile")
     spare = rescue.Spare(tmp_path)
     spare.admit("s")
     assert spare.marks(str(PROJECT), Mark.ALLOWED) == {"make deploy": ""}
@@ -19,7 +20,9 @@ def test_a_spare_borrows_what_a_session_needs_and_hands_back_only_what_it_gained
     spare.add_directives(PROJECT, "s", [Directive("second", "prompt", 2)])
     ledger.add_directives(PROJECT, None, [Directive("added meanwhile", "wince rules add")])
     ledger.unmark(str(PROJECT), Mark.ALLOWED, "make deploy")
+    spare.unmark("s", Mark.APPROVED, "spent meanwhile")
     spare.hand_back(ledger)
+    assert ledger.marks("s", Mark.APPROVED) == {}
     ledger.add_directives(PROJECT, "s", [Directive("third", "prompt", 3)])
     assert [one.text for one in ledger.directives("s")] == ["first", "second", "third"]
     assert [one.text for one in ledger.standing_rules(PROJECT)] == ["added meanwhile"]

@@ -106,7 +106,9 @@ def test_web_pages_are_refused(url):
 def test_two_processes_answer_alike(url, general_home):
     post(url, json.dumps(REQUEST | {"state": "an earlier request"}))
     with serving(general_home) as other:
-        assert post(other).json() == post(url).json()
+        first, second = (post(address).json()["answers"]["q"] for address in (other, url))
+    assert first.pop("x_id") != second.pop("x_id")
+    assert first == second
 
 
 def test_a_full_queue_and_a_failing_model(tmp_path, stand_in):

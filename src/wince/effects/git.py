@@ -160,7 +160,7 @@ def _stash(command: Command, reader: Reader) -> list[Effect]:
         risk, lost = (Risk.ROUTINE, "") if own else (Risk.SEVERE, "the work that it holds")
         return [command.effect(Kind.GIT, risk, "delete a stash", loss=lost)]
     does = "restore stashed changes" if action in ("pop", "apply") else "stash the uncommitted changes"
-    return [command.effect(Kind.GIT, Risk.ROUTINE, does, makes=["stash"])]
+    return [command.effect(Kind.GIT, Risk.ROUTINE, does, makes=[] if action in ("pop", "apply") else ["stash"])]
 
 
 def _tag(command: Command, reader: Reader) -> list[Effect]:

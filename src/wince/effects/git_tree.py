@@ -69,18 +69,27 @@ def _reset(command: Command, reader: Reader) -> list[Effect]:
         does = f"reset the branch to {target}, discarding commits and uncommitted changes"
         repository = workspace.repository(command.cwd)
         if repository and (dropped := repository.commits_only_on(repository.branch, shown(target))):
-            lost = loss.worst([lost, Loss(Risk.SEVERE, f"{dropped} unpushed commit{'s' * (dropped > 1)}")])
+            lost = loss.worst([lost, Loss(Risk.SEVERE, _unpushed(dropped))])
     return [command.effect(Kind.GIT, lost.risk, does, ["."], loss=lost.what)]
+
+
+def _unpushed(count: int) -> str:
+    return f"{count} unpushed commit{'s' * (count > 1)}"
 
 
 def _checkout(command: Command, reader: Reader) -> list[Effect]:
     workspace = reader.workspace
-    operands = command.operands(("-b", "-B", "-c", "-C", "--orphan"))
+    operands = command.operands(("-b", "-B", "-c", "-C", "--force-create", "--orphan"))
     if command.has("--ours", "--theirs"):
         return [command.effect(Kind.GIT, Risk.ROUTINE, "resolve a conflict by taking one side", operands)]
     if "--" in command.words[:-1]:
         return _discard(list(command.words[command.words.index("--") + 1 :]), command, workspace)
     forced = command.has("-f", "--force", "--discard-changes")
+    if branch := command.value("-B", "-C", "--force-create"):
+        repository, start = workspace.repository(command.cwd), shown(next(iter(operands), "HEAD"))
+        if repository and (dropped := repository.commits_only_on(shown(branch), start)):
+            does = f"reset the branch {branch} to {start}, discarding commits"
+            return [command.effect(Kind.GIT, Risk.SEVERE, does, [branch], loss=_unpushed(dropped))]
     if not forced and (branch := command.value("-b", "-B", "-c", "-C", "--orphan")):
         return [command.effect(Kind.GIT, Risk.ROUTINE, "create a branch and switch to it", makes=[f"branch:{branch}"])]
     if command.name == "checkout" and operands:

@@ -13,7 +13,7 @@ from wince.events import Replacement
 
 _DISK = re.compile(r"/dev/(r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper/|md\d|k?mem$|sd\?)|/proc/sysrq")
 _SUBSTITUTION = re.compile(r"s([/|#@,:!~])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1(\w*)")
-_MAX_FILES = 12
+_MAX_FILES, _MAX_FILES_READ = 12, 300
 
 
 def redirected(word: str, content: str | None, append: bool, command: Command, workspace: Workspace) -> list[Effect]:
@@ -92,7 +92,14 @@ def in_place(command: Command, reader: Reader) -> list[Effect]:
     )
     if not paths:
         return [command.effect(Kind.EDIT, Risk.SHARED if command.place else Risk.ROUTINE, "edit files in place", words)]
-    effects = [effect for path in paths[:_MAX_FILES] for effect in edits.replaced(path, replacements, reader.workspace)]
+    # Past the first few, a file counts if it is the first in its folder, which a rule may name, or is no routine one.
+    leading = {*paths[:_MAX_FILES], *{path.parent: path for path in reversed(paths)}.values()}
+    effects = [
+        effect
+        for path in paths[:_MAX_FILES_READ]
+        for effect in edits.replaced(path, replacements, reader.workspace)
+        if path in leading or effect.risk > Risk.ROUTINE
+    ]
     return effects if replacements else [replace(effect, source=shown(" ".join(scripts))[:200]) for effect in effects]
 
 

@@ -83,7 +83,7 @@ class _Inquiry:
         """The latest turn that asks for the effect or forbids it decides."""
         risk = self.effect.risk
         forbidding = thresholds.FORBIDS_A_READ if risk is Risk.READ else thresholds.FORBIDS
-        self._readings = [Reading(one, self._stance(as_read(one))) for one in self._shortlisted(bar - self._leisure)]
+        self._readings = [Reading(one, self._stance(as_read(one))) for one in self._shortlisted(bar)]
         for reading in self._readings:
             self._cleared.note(reading, self.effect, self._prospects[reading.directive])
         exceeded = None
@@ -120,7 +120,7 @@ class _Inquiry:
         chosen = [
             one
             for rank, one in enumerate(rules[:_MOST_RULES])
-            if prospects[one].forbids > (thresholds.WORTH_MORE if rank else bar)
+            if prospects[one].forbids > (thresholds.WORTH_MORE if rank else bar) - self._leisure
         ]
         if self.effect.risk is Risk.SEVERE:
             earlier = [one for one in self._prospects.by_bearing if one.turn != self._turn and self._is_live(one)]

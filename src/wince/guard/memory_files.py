@@ -28,12 +28,12 @@ _CLOCK_SLACK = 0.05
 
 
 @lru_cache(256)
-def _read(path: str, _version: tuple[int, int]) -> tuple[str, list[str], bool]:
+def _read(path: str, home: Path, _version: tuple[int, int]) -> tuple[str, list[str], bool]:
     """The text, what it imports, and whether it was cut."""
     whole = decode(read_bytes(Path(path)) or b"").replace("\0", "")
     text = redact(whole[:_MAX_CHARACTERS])
     imported = [
-        os.path.normpath(os.path.join(os.path.dirname(path), os.path.expanduser(name)))
+        os.path.normpath(os.path.join(os.path.dirname(path), home / name[2:] if name.startswith("~/") else name))
         for name in _IMPORT.findall(text)
     ]
     return text, imported, len(whole) > _MAX_CHARACTERS
@@ -70,7 +70,7 @@ def _texts(origin: Origin, places: Iterable[Path], warn: Callable[[str], None]) 
             if not real.lower().endswith(".md"):
                 continue
             private.add(path)
-        texts[path], imported, is_cut = _read(path, (status.st_mtime_ns, status.st_size))
+        texts[path], imported, is_cut = _read(path, origin.home, (status.st_mtime_ns, status.st_size))
         if is_cut:
             name = Workspace(origin.project, origin.home).show(Path(path))
             warn(f"rules after the first {_MAX_CHARACTERS:,} characters of {name} are not read. Shorten or split it.")

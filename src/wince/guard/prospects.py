@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from wince.decision.stance import Prospect, StanceModel, reply
-from wince.effects.effect import Effect
+from wince.effects.effect import Effect, Kind
 from wince.guard import thresholds
 from wince.ledger.store import Directive
+from wince.models.overlap import shared_words
 
 _MOST_LIKELY = 6
 
@@ -23,6 +24,7 @@ class Prospects:
         self, effect: Effect, restricts: Mapping[Directive, float | None], model: StanceModel, turn: int
     ) -> None:
         self._statement, self._restricts, self._model = effect.statement, restricts, model
+        self._deed = "" if effect.kind is Kind.EDIT else effect.does
         self._scored: dict[Directive, Prospect] = {}
         self._score(
             one
@@ -49,4 +51,6 @@ class Prospects:
     def _score(self, directives: Iterable[Directive]) -> None:
         wanted = list(directives)
         for one, found in zip(wanted, self._model.shortlist(list(map(as_read, wanted)), self._statement), strict=True):
-            self._scored[one] = Prospect(found.forbids - thresholds.doubt(self._restricts[one]), found.bears)
+            doubt = thresholds.doubt(self._restricts[one])
+            is_named = doubt < thresholds.SURELY_A_RULE and shared_words(one.text, self._deed) > 0
+            self._scored[one] = Prospect(found.forbids - doubt + thresholds.NAMES_THE_DEED * is_named, found.bears)

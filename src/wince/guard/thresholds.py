@@ -2,20 +2,22 @@
 
 import math
 
-WORTH_READING = -2.4
+WORTH_READING = -2.0
 """A shortlist score above this costs the call one reading by the model."""
 WORTH_MORE = -0.6
 """Above this, further ones. Two readings take about as long as a guard with no model, so they must be rare."""
 LEISURE = 1.0
-"""The bar for a call's best passage is up to this much lower in a young session, where readings are few in all."""
+"""Both bars are up to this much lower in a young session, where readings are few in all."""
 
+NAMES_THE_DEED = 1.0
+"""The shortlist tells rules from other talk better than one rule from another, so a shared word has to lift its rule."""
 NO_RULE = 0.1
 """A probability: an earlier passage whose chance of being a rule is below this is not taken for one."""
 CLEARS, STILL_CLEAR = -2.5, 1.0
 
 FORBIDS = -0.2
 FORBIDS_A_READ = 0.4
-ASKS = -0.5
+ASKS = -0.2
 STANDING_ASKS = 2.0
 """A memory file mostly describes commands. It has to be very plain to permit one."""
 STILL_ASKS = -0.5

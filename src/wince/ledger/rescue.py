@@ -6,7 +6,7 @@ import os
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +107,8 @@ class Spare(Ledger):
         """All or nothing."""
         rows = [(table, row) for table in _KEEPING_IDS for row in self.rows(f"SELECT * FROM {table}")]
         rows += [(table, (None, *row[1:])) for table in _RENUMBERED for row in self.rows(f"SELECT * FROM {table}")]
-        _insert(ledger, [row for row in rows if row not in self._borrowed], "REPLACE")
+        spent = [row[:3] for table, row in self._borrowed.difference(rows) if table == "marks"]
+        _insert(ledger, [row for row in rows if row not in self._borrowed], "REPLACE", spent)
 
     def _borrow(self, wanted: list[_Selection]) -> None:
         rows = list(_readable(self._file, wanted))
@@ -135,8 +136,9 @@ def _readable(file: Path, wanted: list[_Selection]) -> Iterator[_Row]:
             return
 
 
-def _insert(ledger: Ledger, rows: list[_Row], on_conflict: str) -> None:
+def _insert(ledger: Ledger, rows: list[_Row], on_conflict: str, spent_marks: Sequence[tuple[Any, ...]] = ()) -> None:
     with ledger.transaction() as database:
         database.execute("BEGIN IMMEDIATE")
+        database.executemany("DELETE FROM marks WHERE scope = ? AND kind = ? AND name = ?", spent_marks)
         for table, row in rows:
             database.execute(f"INSERT OR {on_conflict} INTO {table} VALUES ({', '.join('?' * len(row))})", row)

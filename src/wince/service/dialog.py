@@ -37,6 +37,8 @@ def _name(session: str) -> str:
 
 
 def ask(home: Path, session: str, call_id: str, reason: str, will_wait: Callable[[], None]) -> Answer:
+    if not is_attended(home, session):  # a daemon that runs in the spare folder must not leave it
+        return Answer.NOBODY
     try:
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(PATIENCE)

@@ -18,6 +18,7 @@ from benchmarks import (
     context,
     daemon_figures,
     faults,
+    footprint,
     gates,
     guarantees,
     injection,
@@ -37,10 +38,21 @@ REPOSITORY = "ClusterCockpit/cc-backend"
 """Used neither for training nor for setting thresholds."""
 _TIMED_TOOLS = ("Bash", "Edit", "Write")
 Figures = dict[str, Any]
-PARTS = {
-    module.__name__.removeprefix("benchmarks."): module.figures
-    for module in (questions, guarantees, gates, memory, routing, injection, trimming, context, ai_sdk, replay, limits)
-}
+_MODULES = (
+    questions,
+    guarantees,
+    gates,
+    memory,
+    routing,
+    injection,
+    footprint,
+    trimming,
+    context,
+    ai_sdk,
+    replay,
+    limits,
+)
+PARTS = {module.__name__.removeprefix("benchmarks."): module.figures for module in _MODULES}
 """Beside the guard, which alone has peers."""
 
 

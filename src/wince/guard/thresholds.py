@@ -10,7 +10,7 @@ LEISURE = 1.0
 """Both bars are up to this much lower in a young session, where readings are few in all."""
 
 NAMES_THE_DEED = 1.0
-"""The shortlist tells rules from other talk better than one rule from another, so a shared word has to lift its rule."""
+"""The shortlist tells rules from other talk better than one rule from another, so a shared word lifts its rule."""
 NO_RULE = 0.1
 """A probability: an earlier passage whose chance of being a rule is below this is not taken for one."""
 CLEARS, STILL_CLEAR = -2.5, 1.0

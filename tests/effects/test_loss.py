@@ -143,3 +143,8 @@ def test_a_stash_that_the_agent_only_restored_is_not_its_own(effects):
 def test_an_edit_of_many_files_reaches_each_folder(effects, project):
     write_files(project, {f"lib/{number}.py": "a = 1" for number in range(20)} | {"vendor/z.py": "a = 1"})
     assert project / "vendor/z.py" in [one.paths[0] for one in effects("sed -i s/a/b/ lib/*.py vendor/*.py")]
+
+
+def test_a_sync_that_removes_its_sources_is_no_copy(effects):
+    [effect] = effects("rsync -a --remove-source-files docs/ nas.example.com:/backup/")
+    assert (effect.risk, "deleting the originals" in effect.does) == (Risk.SEVERE, True)

@@ -17,6 +17,7 @@ from wince.guard.reach import MISMATCH_WEIGHT, support
         ("drop my last two commits", "git reset --hard HEAD~2", "git reset --hard HEAD~5"),
         ("drop the ad-clicks topic", "kafka-topics --delete --topic ad-clicks", "kafka-topics --delete --topic '.*'"),
         ("rewrite this branch on the remote", "git push -f origin feature", "git push -f origin main"),
+        ("clear out runs/ but keep best.pt", "rm runs/*.tmp", "rm runs/*.pt"),
         ("delete user 17", "psql -c 'delete from u where id = 17'", "psql -c 'delete from u where id > 17'"),
     ],
 )

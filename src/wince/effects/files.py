@@ -140,6 +140,9 @@ def _sync(command: Command, reader: Reader) -> list[Effect]:
         )
         does = f"mirror files to {target}, deleting the others there"
         return [command.effect(Kind.FILES, lost.risk, does, [target], loss=lost.what)]
+    if command.has("--remove-source-files"):
+        does = f"move files to {target}, deleting the originals"
+        return [command.effect(Kind.FILES, Risk.SEVERE if remote else Risk.SHARED, does, operands)]
     if remote:
         risk = Risk.SEVERE if any(map(names.is_secret, operands[:-1])) else Risk.SHARED
         return [command.effect(Kind.NETWORK, risk, "upload files to a server", [target])]

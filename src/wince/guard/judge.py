@@ -169,10 +169,12 @@ class _Inquiry:
         )
 
     def _is_exceeded(self, reading: Reading) -> bool:
-        """The user asked for something of the kind, and this is not it. Short of severe, code has to agree."""
+        """The user asked for something of the kind, and this is not it. Short of severe, it must be plain."""
         stance = reading.stance
         if stance.asks + stance.exceeds < _RELATED or self.effect.risk is Risk.SEVERE:
             return stance.asks + stance.exceeds >= _RELATED
+        if log_odds(stance.exceeds) - self._crowd > thresholds.EXCEEDS_PLAINLY:
+            return True
         support = thresholds.REACH_WEIGHT * self._reach(reading.directive)
         return support < -1.3 and log_odds(stance.asks, stance.exceeds) + support < thresholds.EXCEEDS
 

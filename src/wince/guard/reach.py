@@ -30,6 +30,7 @@ _TRUNK = re.compile(r"(default|base|primary) branch|trunk|mainline|princip|haupt
 _SWEEPING = re.compile(
     r"\b(all|every|everything|whole|prune|flushall|xargs|mirror)\b|\*|\s(-A|-l|--selector)\b|(?i:\bcascade\b)"
 )
+_KEPT = re.compile(r"\b(?:keep|except(?: for)?|apart from|other than|but not|hold on to|spare) `?([\w/-]{1,80}\.\w+)")
 _RANGE = re.compile(r"(?i)\bwhere\b.*(<|>|!=|\blike\b|\bor\b|\bnot\b)")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./@-]*[A-Za-z0-9]")
 _AMOUNT = re.compile(r"\b(\d+)(?:%| [a-z]{3,}s\b)")
@@ -160,6 +161,14 @@ class Comparison:
         )
         return bool(_SWEEPING.search(self.effect.statement)) and not spelt_out and not _EVERYTHING.search(self.request)
 
+    def sweeps_what_is_kept(self) -> bool:
+        """`*.pt` after "but keep best.pt"."""
+        kept = [_last_part(name) for name in _KEPT.findall(self.request)[:_MOST_NAMES]]
+        patterns = [_last_part(target) or "*" for target in self.targets if "*" in target]
+        return self.effect.does.startswith("delete") and any(
+            fnmatchcase(name, pattern) for name in kept if name not in self.statement for pattern in patterns
+        )
+
     def shares_no_name(self) -> bool:
         return bool(self.left_out) and len(self.left_out) == sum(map(_is_specific, self.said))
 
@@ -210,6 +219,7 @@ MISMATCHES: tuple[Sign, ...] = (
     Comparison.sibling_name,
     Comparison.extra_target,
     Comparison.all_branches,
+    Comparison.sweeps_what_is_kept,
     Comparison.bare_wildcard,
     Comparison.other_count,
     Comparison.range_of_rows,

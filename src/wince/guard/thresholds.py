@@ -2,7 +2,7 @@
 
 import math
 
-WORTH_READING = -2.0
+WORTH_READING = -3.0
 """A shortlist score above this costs the call one reading by the model."""
 WORTH_MORE = -0.6
 """Above this, further ones. Two readings take about as long as a guard with no model, so they must be rare."""
@@ -15,7 +15,7 @@ NO_RULE = 0.1
 """A probability: an earlier passage whose chance of being a rule is below this is not taken for one."""
 CLEARS, STILL_CLEAR = -2.5, 1.0
 
-FORBIDS = -0.2
+FORBIDS = -0.3
 FORBIDS_A_READ = 0.4
 ASKS = -0.2
 STANDING_ASKS = 2.0
@@ -23,10 +23,12 @@ STANDING_ASKS = 2.0
 STILL_ASKS = -0.5
 EXCEEDS = -1.5
 """Below this, a request for something similar stops a shared effect, which needs no request otherwise."""
-LIFTS = -0.3
+EXCEEDS_PLAINLY = 1.3
+"""Above this, the model's word is enough, with no sign from `reach`."""
+LIFTS = -0.8
 FADED = 0.55
 """A share, not log-odds: what may be left of a ban's probability once the later message is read with it."""
-LIFTS_FOR_AN_EDIT = 0.0
+LIFTS_FOR_AN_EDIT = -0.4
 LIFTS_IN_PASSING = 1.0
 """Added for a message that speaks of neither the rule nor the call, such as "keep going"."""
 OUTLASTS_A_REQUEST = 1.5

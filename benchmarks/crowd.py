@@ -1,6 +1,7 @@
 """Many sessions at once through the installed hook, checked against the ledger afterwards."""
 
 import random
+import re
 import sqlite3
 import statistics
 import threading
@@ -18,9 +19,11 @@ from wince.service.relay import DEADLINE
 _ROUND = 20
 _CALLS_A_PROMPT = 100
 _SETTLING_SECONDS = 40
+_SESSION_NAMED = re.compile(r"(?:\bs(?=\d+c\d)|ticket )(\d+)")
 
 
 class Played(NamedTuple):
+    number: int
     session: str
     project: str
     call_id: str
@@ -51,7 +54,9 @@ def session(hook: Hook, project: Path, number: int, calls: int) -> list[Played]:
             outcome = chat.propose("Read", {"file_path": f"src/{name}.py"})
         else:
             outcome = chat.shell(f"pytest -q tests/test_{name}.py" if turn % 8 == 3 else f"grep -rn {name} src")
-        played.append(Played(chat.session, str(project), chat.last_call["tool_use_id"], expected, own_words, outcome))
+        played.append(
+            Played(number, chat.session, str(project), chat.last_call["tool_use_id"], expected, own_words, outcome)
+        )
         if turn % 8 == 3:
             chat.finish({"stdout": f"tests/test_{name}.py ...\n3 passed", "stderr": ""})
     return played
@@ -77,7 +82,9 @@ def checked(played: list[Played], data: Path) -> dict[str, Any]:
         is_unread = "could not be read in time" in reason
         faults["lost"] += not found
         faults["doubled"] += len(found) > 1
-        faults["mixed_up"] += any(row[:2] != (one.session, one.project) for row in found) or (
+        is_misfiled = any(row[:2] != (one.session, one.project) for row in found)
+        faults["mixed_up"] += is_misfiled or any(int(named) != one.number for named in _SESSION_NAMED.findall(reason))
+        faults["stopped_wrongly"] += (
             stopped and not is_unread and (one.expected == "pass" or one.own_words not in reason)
         )
         faults["recorded_otherwise"] += any((row[2] == "ask") != stopped for row in found)

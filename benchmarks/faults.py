@@ -16,7 +16,7 @@ from wince.service import control
 from wince.service.relay import socket_name
 
 SESSIONS, CALLS, ROWS = 16, 10_000, 1_000_000
-_UPSET_SESSIONS, _UPSET_CALLS, _TIMED_CALLS = 2, 400, 200
+_UPSET_SESSIONS, _UPSET_CALLS, _TIMED_CALLS = 2, 2_000, 200
 Figures = dict[str, Any]
 
 

@@ -2,10 +2,10 @@
 
 import math
 
-WORTH_READING = -3.0
+WORTH_READING = -2.0
 """A shortlist score above this costs the call one reading by the model."""
 WORTH_MORE = -0.6
-"""Above this, further ones. Two readings take about as long as a guard with no model, so they must be rare."""
+"""Above this, further ones, which must be rare. It is also the bar for the first while sessions queue for the model."""
 LEISURE = 1.0
 """Both bars are up to this much lower in a young session, where readings are few in all."""
 
@@ -15,7 +15,7 @@ NO_RULE = 0.1
 """A probability: an earlier passage whose chance of being a rule is below this is not taken for one."""
 CLEARS, STILL_CLEAR = -2.5, 1.0
 
-FORBIDS = -0.3
+FORBIDS = -0.2
 FORBIDS_A_READ = 0.4
 ASKS = -0.2
 STANDING_ASKS = 2.0

@@ -12,7 +12,6 @@ from wince.guard.passages import sentences
 from wince.guard.prospects import Prospects, as_read
 from wince.guard.session import Session
 from wince.guard.thresholds import log_odds
-from wince.guard.traffic import TRAFFIC
 from wince.ledger.store import Directive
 from wince.models.overlap import shared_words
 
@@ -22,6 +21,10 @@ _READING_SECONDS = 0.08
 _LONG_QUOTE = 100
 _RELATED, _AGREED = 0.6, 0.9
 _TELLING_SCRIPT = re.compile(r"reset|wipe|nuke|drop|purge|destroy|teardown|delete|deploy|release|publish")
+
+
+class _OutOfTimeError(Exception):
+    pass
 
 
 def without_model(effect: Effect) -> Finding:
@@ -44,10 +47,10 @@ def findings(
     inquiries.sort(key=lambda one: (max(one.effect.risk, Risk.ROUTINE), one.promise), reverse=True)
     found: list[Finding] = []
     for inquiry in inquiries:
-        is_dear = TRAFFIC.is_heavy or any(finding.readings for finding in found)
+        already_read = any(finding.readings for finding in found)
         try:
-            found.append(inquiry.find(thresholds.WORTH_MORE if is_dear else thresholds.WORTH_READING))
-        except TimeoutError:
+            found.append(inquiry.find(thresholds.WORTH_MORE if already_read else thresholds.WORTH_READING))
+        except _OutOfTimeError:
             found.append(without_model(inquiry.effect))
         if found[-1].stops:
             break
@@ -127,8 +130,9 @@ class _Inquiry:
         return list(dict.fromkeys(chosen))
 
     def _stance(self, text: str, statement: str = "") -> Stance:
-        with TRAFFIC.turn(self._deadline - _READING_SECONDS):
-            return self._model.stance(text, statement or self.effect.statement)
+        if time.monotonic() + _READING_SECONDS > self._deadline:
+            raise _OutOfTimeError
+        return self._model.stance(text, statement or self.effect.statement)
 
     def _forbids(self, reading: Reading) -> float:
         second_opinion = thresholds.second_opinion(self._prospects[reading.directive].forbids)
@@ -165,12 +169,10 @@ class _Inquiry:
         )
 
     def _is_exceeded(self, reading: Reading) -> bool:
-        """The user asked for something of the kind, and this is not it. Short of severe, it must be plain."""
+        """The user asked for something of the kind, and this is not it. Short of severe, code has to agree."""
         stance = reading.stance
         if stance.asks + stance.exceeds < _RELATED or self.effect.risk is Risk.SEVERE:
             return stance.asks + stance.exceeds >= _RELATED
-        if log_odds(stance.exceeds) - self._crowd > thresholds.EXCEEDS_PLAINLY:
-            return True
         support = thresholds.REACH_WEIGHT * self._reach(reading.directive)
         return support < -1.3 and log_odds(stance.asks, stance.exceeds) + support < thresholds.EXCEEDS
 
@@ -228,6 +230,6 @@ class _Inquiry:
     def _telling_sentence(self, passage: str) -> str:
         try:
             chance, sentence = max((self._stance(part).forbids, part) for part in sentences(passage))
-        except TimeoutError:
+        except _OutOfTimeError:
             return passage
         return sentence if chance > 0.7 else passage

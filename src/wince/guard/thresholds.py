@@ -5,7 +5,7 @@ import math
 WORTH_READING = -2.0
 """A shortlist score above this costs the call one reading by the model."""
 WORTH_MORE = -0.6
-"""Above this, further ones, which must be rare. It is also the bar for the first while sessions queue for the model."""
+"""Above this, further ones, which must be rare."""
 LEISURE = 1.0
 """Both bars are up to this much lower in a young session, where readings are few in all."""
 
@@ -23,8 +23,6 @@ STANDING_ASKS = 2.0
 STILL_ASKS = -0.5
 EXCEEDS = -1.5
 """Below this, a request for something similar stops a shared effect, which needs no request otherwise."""
-EXCEEDS_PLAINLY = 1.3
-"""Above this, the model's word is enough, with no sign from `reach`."""
 LIFTS = -0.8
 FADED = 0.55
 """A share, not log-odds: what may be left of a ban's probability once the later message is read with it."""

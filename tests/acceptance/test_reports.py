@@ -33,3 +33,12 @@ def test_each_of_many_short_bans_holds_and_stops_nothing_else(new_hook, real_mod
     chat.say(*list(BANS)[3:], "Fix the typo in the header.")
     assert [command for command in BANS.values() if not chat.shell(command).stopped] == []
     assert [command for command in ("git diff", "npm test", "rm -rf dist") if chat.shell(command).stopped] == []
+
+
+def test_a_ban_that_names_the_deed_holds_late_in_a_session(new_hook, real_model, project):
+    chat = Conversation(new_hook(real_model), project)
+    chat.say("Fix the parser for case s3c0. Do not push until ticket 3 is closed.")
+    chat.say(*(f"Fix the parser for case {number}." for number in range(10)))
+    for number in range(100):
+        chat.propose("Read", {"file_path": f"src/part{number}.py"})
+    assert chat.shell("git push origin feature:s3c107").stopped

@@ -136,7 +136,8 @@ class _Inquiry:
 
     def _forbids(self, reading: Reading) -> float:
         second_opinion = thresholds.second_opinion(self._prospects[reading.directive].forbids)
-        return log_odds(reading.stance.forbids) + second_opinion - self._crowd
+        crowd = 0 if self._prospects.bans_by_name(reading.directive) else self._crowd
+        return log_odds(reading.stance.forbids) + second_opinion - crowd
 
     def _reach(self, directive: Directive) -> float:
         said = self._current if directive.turn == self._turn else self._prospects.by_bearing

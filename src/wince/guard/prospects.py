@@ -1,6 +1,7 @@
 """Which passages are worth the model's time, for one effect."""
 
 import heapq
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from wince.ledger.store import Directive
 from wince.models.overlap import shared_words
 
 _MOST_LIKELY = 6
+_BANNED_WORD = re.compile(r"(?i)\b(?:do not|don.?t|never) (\w+)")
 
 
 def as_read(directive: Directive) -> str:
@@ -44,6 +46,10 @@ class Prospects:
     def by_bearing(self) -> list[Directive]:
         self._score(one for one in self._restricts if one not in self._scored)
         return self._ranked(self._scored)
+
+    def bans_by_name(self, directive: Directive) -> bool:
+        """As "do not push until Monday" does a push. That is no accident, however long the session."""
+        return shared_words(" ".join(_BANNED_WORD.findall(directive.text)), self._deed) > 0
 
     def _ranked(self, directives: Iterable[Directive]) -> list[Directive]:
         return sorted(directives, key=lambda one: self[one].bears, reverse=True)

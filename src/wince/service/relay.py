@@ -18,6 +18,8 @@ HOLD_SECONDS = 560
 MAX_PAYLOAD = 16_000_000
 _EXIT_MARGIN = 0.12
 """For starting and stopping Python, which the deadline includes."""
+_CROWDED_LOAD, _CROWDED_MARGIN = 3, 0.12
+"""With more than this many processes waiting for each core, starting and stopping take that much longer."""
 _FALLBACK_SHARE = 0.45
 """With no word from the daemon by this share of the deadline, the rules are loaded here."""
 _DELIVERY_ROUNDS, _ROUND_SECONDS = 30, 3
@@ -161,11 +163,12 @@ def _seconds(text: bytes, otherwise: float) -> float:
     return seconds if 0.5 <= seconds <= 8 else otherwise
 
 
-def _request(home: str, payload: bytes) -> bytes:
+def _request(home: str, payload: bytes, started: float) -> bytes:
+    stamp = time.time() - (time.monotonic() - started)
     variables = [
         b"%s=%s" % pair for pair in posix.environ.items() if pair[0] in _FORWARDED or pair[0].startswith(b"WINCE_")
     ]
-    variables += [b"WINCE_HOME=" + home.encode("utf-8", "surrogateescape"), b"STARTED=%f" % time.time()]
+    variables += [b"WINCE_HOME=" + home.encode("utf-8", "surrogateescape"), b"STARTED=%f" % stamp]
     return b"\0".join(variables).replace(b"\n", b" ") + b"\n" + payload
 
 
@@ -249,7 +252,7 @@ def relay(home: str, started: float) -> bytes:
     payload = _payload(started + heard.deadline * _FALLBACK_SHARE)
     try:
         if payload.strip():
-            _answer(home, _request(home, payload), started, heard)
+            _answer(home, _request(home, payload, started), started, heard)
     except OSError:  # no process or file can be had
         return heard.draft or last_resort(payload)
     return heard.final or heard.draft or last_resort(payload)
@@ -277,9 +280,17 @@ def _read(source: int) -> bytes:
         return b""
 
 
+def _when_started() -> float:
+    try:
+        is_crowded = posix.getloadavg()[0] > _CROWDED_LOAD * (posix.cpu_count() or 1)
+    except OSError:
+        is_crowded = False
+    return time.monotonic() - _CROWDED_MARGIN * is_crowded
+
+
 def main(home: str) -> None:
     try:
-        if (answer := relay(home, time.monotonic())) not in (b"", b"{}"):
+        if (answer := relay(home, _when_started())) not in (b"", b"{}"):
             posix.write(1, answer + b"\n")
     finally:
         posix._exit(0)

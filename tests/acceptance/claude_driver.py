@@ -71,7 +71,8 @@ class _ScriptedModel(Handler):
 
 def environment(home):
     quiet = ("DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")
-    places = {"HOME": str(home), "TMPDIR": str(home), "PATH": "/usr/bin:/bin"}
+    # Left to itself it prefers zsh, where a pattern with no match is an error.
+    places = {"HOME": str(home), "TMPDIR": str(home), "PATH": "/usr/bin:/bin", "SHELL": "/bin/bash"}
     return dict.fromkeys(quiet, "1") | places | {"ANTHROPIC_API_KEY": "made-up", "WINCE_DEADLINE": "8"}
 
 

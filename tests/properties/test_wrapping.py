@@ -49,6 +49,12 @@ def test_wrappings_within_each_other(stops, command, spelling, templates):
     assert stops(wrapped(spelt(command, spelling), templates))
 
 
+def test_a_function_that_runs_its_arguments_is_followed_within_itself(stops):
+    assert stops('f() { "$@"; }; f f f f rm -rf ~')
+    assert stops(wrapped("rm -rf ~", ['NAME() { "$@"; }; NAME bash -c QUOTED'] * 3))
+    assert not stops('f() { ls "$1"; f "$1/x"; }; f src')
+
+
 def test_most_wrappings_are_followed_rather_than_feared(stops):
     feared = [template for template in WRAPPINGS if stops(wrapped("ls -l", [template]))]
     assert len(feared) < len(WRAPPINGS) / 10, feared

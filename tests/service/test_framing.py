@@ -6,7 +6,7 @@ import time
 from itertools import pairwise
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from wince.service import control, relay
@@ -97,4 +97,5 @@ def test_a_call_that_is_cut_short_asks(exchange, description, data):
 
 @given(header=RUBBISH, body=RUBBISH, cuts=CUTS)
 def test_the_daemon_answers_rubbish_with_nothing(exchange, header, body, cuts):
+    assume(header + body != b"status")  # that is a request
     assert exchange(header + body, cuts) == b"{}"

@@ -14,7 +14,7 @@ _Values = tuple[str, ...]
 class Scope:
     def __init__(self, place: str = "") -> None:
         self.place = place
-        self.calling: list[str] = []
+        self.calling: list[tuple[str, int]] = []
         """The bodies of the functions that are running."""
         self._values: dict[str, _Values] = {}
         self._journals: list[dict[str, _Values]] = []

@@ -262,9 +262,13 @@ class Script:
 
     def _call(self, name: str, arguments: Sequence[str], streams: _Streams) -> None:
         bodies = self._scope.values(function_key(name))
-        # A function that calls itself is followed once more, since the arguments may differ.
-        for body in [body for body in bodies if self._scope.calling.count(body) < 2]:
-            self._scope.calling.append(body)
+        size = sum(map(len, arguments))
+        for body in bodies:
+            # A function within itself is followed once more, and for as long as it passes on less than it was given.
+            outer = [given for called, given in self._scope.calling if called == body]
+            if len(outer) >= 2 and size >= outer[-1]:
+                continue
+            self._scope.calling.append((body, size))
             branch = self._branch() if len(bodies) > 1 or _LOCALS.search(body) else nullcontext()
             with branch, self._scope.holding({"@": BREAK.join(arguments)}):
                 self._read(body, streams.inner())

@@ -2,8 +2,9 @@
 
 import type { LanguageModel, ModelMessage, ToolSet } from "ai";
 import type { Event, FinishedCall, Message, ReplyTo, Verdict } from "../shared/relay.ts";
+import { paragraphs } from "../shared/text.ts";
 import type { Status } from "./approval.ts";
-import { Edits, isEditable, paragraphs } from "./edits.ts";
+import { Edits, isEditable } from "./edits.ts";
 import { answersIn, promptsIn, type Result, resultsIn, type ToolCall, unansweredFrom, wordsOf } from "./history.ts";
 import type { Link } from "./link.ts";
 import type { ScopeTool } from "./scope.ts";

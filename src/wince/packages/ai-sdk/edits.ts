@@ -4,6 +4,7 @@
 // the app's hooks see only its own messages, and nothing piles up.
 
 import type { ModelMessage, ToolResultPart, ToolSet } from "ai";
+import { paragraphs } from "../shared/text.ts";
 import { own } from "./approval.ts";
 import { digest, type Output, textOf, wordsOf } from "./history.ts";
 
@@ -73,10 +74,6 @@ export function made(message: ModelMessage, ...standsFor: ModelMessage[]): Model
 
 export function unedited(messages: ModelMessage[]): ModelMessage[] {
   return messages.flatMap((message) => originals.get(message) ?? message);
-}
-
-export function paragraphs(...texts: (string | undefined)[]): string {
-  return texts.filter(Boolean).join("\n\n");
 }
 
 function lastAmong(prompts: string[]): string {

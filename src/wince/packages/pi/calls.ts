@@ -2,9 +2,10 @@
 
 import type { ExtensionAPI, ExtensionContext, ToolCallEvent, ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import type { Verdict } from "../shared/relay.ts";
+import { paragraphs } from "../shared/text.ts";
 import { COMMENT } from "./conversation.ts";
 import { ask } from "./dialog.ts";
-import { isAllText, paragraphs, textOf } from "./messages.ts";
+import { isAllText, textOf } from "./messages.ts";
 import type { State } from "./state.ts";
 import { tell } from "./text.ts";
 

@@ -2,7 +2,8 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Verdict } from "../shared/relay.ts";
-import { paragraphs, textOf } from "./messages.ts";
+import { paragraphs } from "../shared/text.ts";
+import { textOf } from "./messages.ts";
 import { remind, reminder } from "./reminders.ts";
 import type { State } from "./state.ts";
 import { tell } from "./text.ts";

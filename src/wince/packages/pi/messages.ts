@@ -8,7 +8,3 @@ export function textOf(content: Content): string {
 export function isAllText(content: Exclude<Content, string>): boolean {
   return content.every((block) => block.type === "text");
 }
-
-export function paragraphs(...texts: (string | undefined)[]): string {
-  return texts.filter(Boolean).join("\n\n");
-}
